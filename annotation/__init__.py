@@ -1,0 +1,1 @@
+"""What people decide: text, labels and gold."""

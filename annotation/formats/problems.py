@@ -1,0 +1,26 @@
+"""How readers tell of trouble: an error refuses the whole file, a note reports what was adjusted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    source: str
+    line: int | None
+    message: str
+
+    def __str__(self) -> str:
+        where = self.source if self.line is None else f"{self.source}, line {self.line}"
+        return f"{where}: {self.message}"
+
+
+Notify = Callable[[Note], None]
+
+
+class InputError(ValueError):
+    """A file cannot be read. The message names the file, the line where there is one, and the cause."""
+
+    def __init__(self, source: str, line: int | None, cause: str) -> None:
+        self.note = Note(source, line, cause)
+        super().__init__(str(self.note))

@@ -1,0 +1,1 @@
+"""The site: settings, accounts, jobs and the `defreview` command."""

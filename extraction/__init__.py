@@ -1,0 +1,1 @@
+"""What machines propose: parses, suggestions, models and reports."""
