@@ -1,0 +1,1 @@
+"""The gold standard of identifiers and their meanings."""

@@ -1,0 +1,1 @@
+"""Term and definition labels: answers, suggestions, the queue and curation."""

@@ -1,0 +1,18 @@
+from django.contrib.auth import views as auth
+from django.urls import path
+
+from defreview.accounts import views
+
+app_name = "accounts"
+urlpatterns = [
+    path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
+    path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
+    path(
+        "password/",
+        auth.PasswordChangeView.as_view(template_name="accounts/password.html", success_url="/"),
+        name="password",
+    ),
+    path("join/<str:token>/", views.join, name="join"),
+    path("p/<slug:slug>/people/", views.people, name="people"),
+    path("p/<slug:slug>/people/<int:pk>/", views.member, name="member"),
+]

@@ -1,0 +1,67 @@
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST
+
+from defreview.accounts.access import Access, project_view, refused, signed_in
+from defreview.accounts.forms import AccountForm, RolesForm
+from defreview.accounts.models import Role
+from defreview.accounts.selectors import invitation_open
+from defreview.accounts.services import invitation_accept, invitation_create, membership_set
+from defreview.errors import Refusal
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = invitation_open(token)
+    if invitation is None:
+        return render(request, "accounts/link_used.html", status=410)
+    is_new = not request.user.is_authenticated
+    form = AccountForm(request.POST if request.method == "POST" else None)
+    if request.method == "POST" and (not is_new or form.is_valid()):
+        user = form.save(commit=False) if is_new else signed_in(request)
+        try:
+            invitation_accept(invitation=invitation, user=user)
+        except Refusal as refusal:
+            return refused(request, refusal, "/")
+        login(request, user)
+        return redirect("console:project", invitation.project.slug) if invitation.project else redirect("/")
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+
+
+def _roles(request: HttpRequest) -> list[str]:
+    form = RolesForm(request.POST)
+    if not form.is_valid():
+        raise Refusal("The roles are annotator, expert and lead.")
+    return list(form.cleaned_data["roles"])
+
+
+@require_http_methods(["GET", "POST"])
+@project_view(Role.LEAD)
+def people(request: HttpRequest, access: Access) -> HttpResponse:
+    link = ""
+    if request.method == "POST":
+        if not (roles := _roles(request)):
+            raise Refusal("Choose at least one role for the invitation.")
+        token = invitation_create(project=access.project, roles=roles, invited_by=access.user)
+        link = request.build_absolute_uri(reverse("accounts:join", args=[token]))
+    members = access.project.memberships.select_related("user").order_by("user__username")
+    return render(request, "accounts/people.html", {"members": members, "roles": Role.choices, "link": link})
+
+
+@require_POST
+@project_view(Role.LEAD, when_archived=True)
+def member(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    user = get_object_or_404(access.project.memberships, pk=pk).user
+    roles = [] if "remove" in request.POST else _roles(request)
+    membership_set(project=access.project, user=user, roles=roles)
+    messages.success(
+        request, f"Saved the roles of {user}." if roles else f"Removed {user}. Their work stays."
+    )
+    if user == access.user and Role.LEAD not in roles:
+        return redirect("/")
+    return redirect("accounts:people", access.project.slug)

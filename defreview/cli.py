@@ -1,0 +1,44 @@
+"""The `defreview` command: a short list of Django management commands."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+COMMANDS = {
+    "serve": "run the site and its workers",
+    "worker": "run background jobs",
+    "import": "add files to a project",
+    "export": "write a project's labels or gold",
+    "corpora": "add a public corpus",
+    "train": "train a model on a project's curated labels",
+    "extract": "print the terms and identifiers of files",
+    "evaluate": "cross-validate a model on a project",
+    "score": "score a run of identifier meanings against a gold file",
+    "changepassword": "set a user's password",
+}
+
+
+def manage() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "defreview.settings")
+    try:
+        execute_from_command_line(sys.argv)
+    except ImproperlyConfigured as error:
+        sys.exit(f"Error: {error}")
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    listing = "\n".join(f"  {name:<16}{purpose}" for name, purpose in COMMANDS.items())
+    usage = f"usage: defreview COMMAND [--help]\n\n{listing}"
+    if command in COMMANDS:
+        sys.argv[0] = "defreview"
+        manage()
+    elif command in ("-h", "--help", "help"):
+        print(usage)
+    elif command == "--version":
+        print(version("defreview"))
+    else:
+        sys.exit(f"There is no command {command!r}.\n\n{usage}")

@@ -1,0 +1,1 @@
+"""The Project screen, the first run and the server."""

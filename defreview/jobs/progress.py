@@ -1,0 +1,74 @@
+"""How long work says where it is, and learns that it should stop."""
+
+import time
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from defreview.jobs.models import Job
+
+SECONDS_BETWEEN_WRITES = 0.5
+SECONDS_PER_TURN = 15
+
+
+class Stopped(Exception):
+    """The job was cancelled, or another worker has taken it over."""
+
+
+class Progress:
+    """Reports to nobody and never stops the work."""
+
+    def update(self, fraction: float | None, message: str) -> None:
+        """May raise Stopped."""
+
+    def confirm(self) -> None:
+        """Raise Stopped unless the work may still write. Call it in the transaction of the final write."""
+
+    @property
+    def should_make_way(self) -> bool:
+        """Whether work that can resume should return Unfinished, and let waiting jobs have a turn."""
+        return False
+
+    def part(self, start: float, end: float) -> "Progress":
+        """The progress of one step, which takes the whole from `start` to `end`."""
+        return _Part(self, start, end)
+
+
+@dataclass
+class _Part(Progress):
+    whole: Progress
+    start: float
+    end: float
+
+    def update(self, fraction: float | None, message: str) -> None:
+        self.whole.update(self.start + (self.end - self.start) * (fraction or 0), message)
+
+    def confirm(self) -> None:
+        self.whole.confirm()
+
+
+def still_held(job: Job) -> QuerySet[Job]:
+    """The job's row, as long as this attempt owns it."""
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.RUNNING)
+
+
+class JobProgress(Progress):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.began = time.monotonic()
+        self.written = self.began - SECONDS_BETWEEN_WRITES
+
+    def update(self, fraction: float | None, message: str) -> None:
+        if time.monotonic() - self.written >= SECONDS_BETWEEN_WRITES:
+            self.written = time.monotonic()
+            if not still_held(self.job).update(fraction=fraction, message=message):
+                raise Stopped
+
+    def confirm(self) -> None:
+        # An update, not a read: it locks the row, so a cancel waits for the transaction's end.
+        if not still_held(self.job).update(attempt=self.job.attempt):
+            raise Stopped
+
+    @property
+    def should_make_way(self) -> bool:
+        return time.monotonic() - self.began > SECONDS_PER_TURN

@@ -1,0 +1,72 @@
+"""Running one job: claim it, keep its lease, call its handler, record the outcome."""
+
+import logging
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.db import close_old_connections, connection
+from django.utils.module_loading import autodiscover_modules
+
+from annotation.formats.problems import InputError
+from defreview.errors import Refusal
+from defreview.jobs.kinds import HANDLERS, Done
+from defreview.jobs.models import Job
+from defreview.jobs.progress import JobProgress, Stopped
+from defreview.jobs.services import job_claim, job_finish, job_put_back, job_renew
+
+logger = logging.getLogger(__name__)
+BEATS_PER_LEASE = 6
+
+
+@contextmanager
+def beating(beat: Callable[[], None]) -> Iterator[None]:
+    """Call `beat` from a thread, several times per lease, until the block ends."""
+    ended = threading.Event()
+
+    def repeat() -> None:
+        while not ended.wait(settings.JOB_LEASE_SECONDS / BEATS_PER_LEASE):
+            try:
+                beat()
+            except Exception:
+                logger.exception("A heartbeat failed; the next one will try again")
+                connection.close()
+        connection.close()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+
+
+def job_run(job_id: int) -> None:
+    job = job_claim(job_id)
+    if job is None:
+        return
+    autodiscover_modules("tasks")
+    try:
+        with beating(lambda: job_renew(job)):
+            outcome = HANDLERS[job.kind](job, JobProgress(job))
+    except Stopped:
+        return
+    except (Refusal, InputError) as error:
+        job_finish(job, Job.Status.FAILED, message=str(error))
+    except Exception as error:
+        logger.exception("Job %s (%s) failed", job.pk, job.title)
+        message = f"Something unexpected went wrong. {type(error).__name__}: {error}"
+        job_finish(job, Job.Status.FAILED, message=message, traceback=traceback.format_exc())
+    else:
+        if isinstance(outcome, Done):
+            job_finish(job, Job.Status.DONE, message=outcome.message, url=outcome.url)
+        else:
+            job_put_back(job)
+
+
+def job_run_in_worker(job_id: int) -> None:
+    close_old_connections()
+    job_run(job_id)

@@ -1,0 +1,140 @@
+"""Every change of a job's status."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from defreview.accounts.models import Project, User
+from defreview.jobs.kinds import JobKind
+from defreview.jobs.models import Job
+from defreview.jobs.progress import still_held
+from defreview.jobs.queues import lane_task
+
+MAX_INTERRUPTIONS = 3
+KEPT_FOR = timedelta(days=30)
+ACTIVE = (Job.Status.QUEUED, Job.Status.RUNNING)
+
+
+def lease() -> timedelta:
+    return timedelta(seconds=settings.JOB_LEASE_SECONDS)
+
+
+def _announce(job: Job) -> None:
+    # Robust: if the queue is down, the row is stored all the same and a sweep announces it later.
+    transaction.on_commit(lambda: lane_task(job.lane)(job.pk, priority=job.priority), robust=True)
+
+
+def job_enqueue(
+    kind: JobKind,
+    *,
+    project: Project | None,
+    arguments: Mapping[str, Any] | None = None,
+    title: str = "",
+    started_by: User | None = None,
+) -> Job:
+    """Queue the work, or return the job that is waiting to do the same."""
+    arguments = dict(arguments or {})
+    digest = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()
+    job, created = Job.objects.get_or_create(
+        key=f"{kind.name}:{project.pk if project else ''}:{digest}",
+        status=Job.Status.QUEUED,
+        defaults={
+            "project": project,
+            "kind": kind.name,
+            "title": (title or kind.title)[:300],
+            "arguments": arguments,
+            "lane": kind.lane,
+            "priority": kind.priority,
+            "started_by": started_by,
+            "announced_at": timezone.now(),
+        },
+    )
+    if created:
+        _announce(job)
+    return job
+
+
+def job_claim(job_id: int) -> Job | None:
+    """Of all workers that were told of a job, the status filter lets one have it."""
+    try:
+        with transaction.atomic():
+            claimed = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).update(
+                status=Job.Status.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + lease()
+            )
+            return Job.objects.select_related("project").get(pk=job_id) if claimed else None
+    except IntegrityError:
+        # Its twin is running, and announces this one when it ends.
+        return None
+
+
+def job_renew(job: Job) -> None:
+    still_held(job).update(lease_until=timezone.now() + lease())
+
+
+def _announce_twin(job: Job) -> None:
+    for twin in Job.objects.filter(key=job.key, status=Job.Status.QUEUED):
+        _announce(twin)
+
+
+def job_finish(job: Job, status: Job.Status, *, message: str, url: str = "", traceback: str = "") -> None:
+    still_held(job).update(
+        status=status,
+        message=message.replace("\0", ""),
+        result_url=url,
+        traceback=traceback.replace("\0", ""),
+        finished_at=timezone.now(),
+    )
+    _announce_twin(job)
+
+
+@transaction.atomic
+def _requeue(job: Job, condition: QuerySet[Job], **changes: Any) -> None:
+    if condition.select_for_update().exists():
+        # This job will do the waiting twin's work too.
+        Job.objects.filter(key=job.key, status=Job.Status.QUEUED).delete()
+        condition.update(status=Job.Status.QUEUED, announced_at=timezone.now(), finished_at=None, **changes)
+        _announce(job)
+
+
+def job_put_back(job: Job) -> None:
+    _requeue(job, still_held(job), interruptions=0)
+
+
+def job_retry(job: Job) -> None:
+    ended = Job.objects.filter(pk=job.pk, status__in=(Job.Status.FAILED, Job.Status.CANCELLED))
+    _requeue(job, ended, interruptions=0, fraction=None, message="", traceback="")
+
+
+def jobs_cancel(jobs: QuerySet[Job]) -> None:
+    """A running job notices at its next report of progress."""
+    for job in jobs.filter(status__in=ACTIVE):
+        active = Job.objects.filter(pk=job.pk, status__in=ACTIVE)
+        active.update(status=Job.Status.CANCELLED, message="", finished_at=timezone.now())
+        _announce_twin(job)
+
+
+def jobs_sweep(*, lane: str, announced_before: datetime) -> None:
+    """Take back the jobs of dead workers, and announce again those whose message may be lost."""
+    now = timezone.now()
+    jobs = Job.objects.filter(lane=lane)
+    for job in jobs.filter(status=Job.Status.RUNNING, lease_until__lt=now):
+        if job.interruptions + 1 < MAX_INTERRUPTIONS:
+            _requeue(job, still_held(job).filter(lease_until__lt=now), interruptions=job.interruptions + 1)
+        else:
+            message = f"Its worker died {MAX_INTERRUPTIONS} times. The machine may have run out of memory."
+            job_finish(job, Job.Status.FAILED, message=message)
+    forgotten = Q(announced_at=None) | Q(announced_at__lt=announced_before)
+    for job in jobs.filter(forgotten, status=Job.Status.QUEUED).order_by("pk"):
+        Job.objects.filter(pk=job.pk).update(announced_at=now)
+        _announce(job)
+
+
+def jobs_forget_old() -> None:
+    Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()

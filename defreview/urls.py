@@ -1,0 +1,15 @@
+from django.urls import include, path
+
+IN_PROJECT = "p/<slug:slug>/"
+
+urlpatterns = [
+    path("", include("defreview.console.urls")),
+    path("", include("defreview.accounts.urls")),
+    path("", include("defreview.jobs.urls")),
+    path("", include("annotation.exchange.urls")),
+    path(IN_PROJECT, include("annotation.corpora.urls")),
+    path(IN_PROJECT, include("annotation.labels.urls")),
+    path(IN_PROJECT, include("annotation.gold.urls")),
+    path(IN_PROJECT, include("extraction.learning.urls")),
+    path(IN_PROJECT, include("extraction.reports.urls")),
+]

@@ -1,0 +1,1 @@
+"""Stored parses, model versions, and the jobs that pre-label and retrain."""

@@ -1,0 +1,43 @@
+"""The fixed cast: one project, one member per role, and an outsider."""
+
+import pytest
+
+from defreview.accounts.models import Membership, Role, User
+from defreview.accounts.services import contributor_of, project_create
+
+PASSWORD = "a long enough phrase"
+
+
+def make_user(name, project=None, *roles):
+    user = User.objects.create_user(name, password=PASSWORD)
+    contributor_of(user)
+    if project:
+        Membership.objects.create(project=project, user=user, roles=list(roles))
+    return user
+
+
+@pytest.fixture
+def project(db):
+    return project_create(name="Algebra")
+
+
+@pytest.fixture
+def lead(project):
+    """Holds all three roles, as whoever makes a project does."""
+    return make_user("lead", project, *Role.values)
+
+
+@pytest.fixture
+def annotator(project):
+    return make_user("annotator", project, Role.ANNOTATOR)
+
+
+@pytest.fixture
+def expert(project):
+    return make_user("expert", project, Role.EXPERT)
+
+
+@pytest.fixture
+def outsider(db):
+    """The lead of another project."""
+    return make_user("outsider", project_create(name="Elsewhere"), *Role.values)
