@@ -41,6 +41,11 @@ def decode(data: bytes, source: str, notify: Notify) -> str:
     return text.replace("\0", "")
 
 
+def storable(text: str) -> str:
+    """Text that did not come through `decode`, without the NULs and lone surrogates that databases refuse."""
+    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\0", ""))
+
+
 def _refuse_binary(text: str, source: str) -> None:
     # One byte in ten of compressed data is a control code; text has a few strays at most.
     sample = text[:_SAMPLE_LENGTH]
