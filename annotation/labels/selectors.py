@@ -1,0 +1,138 @@
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from annotation.corpora.models import Document, Sentence
+from annotation.corpora.selectors import DocumentText, sentences_in_use
+from annotation.labels.models import Annotation, Assignment, Claim, Curation, QueueItem, Suggester
+from annotation.text.labels import FarLink, Labels
+from defreview.accounts.models import Contributor, Project
+
+QUEUE_ORDER = ("priority", "document_id", "start")
+
+
+@dataclass(frozen=True)
+class LabelCounts:
+    """Of the sentences in use. `with_definition` counts the curated ones that have a span."""
+
+    sentences: int
+    curated: int
+    with_definition: int
+    open: int
+
+
+def suggester_of(project: Project) -> Suggester:
+    """The rules, unsaved, until a suggester is set."""
+    return Suggester.objects.filter(project=project).first() or Suggester(project=project)
+
+
+def curations_current() -> QuerySet[Curation]:
+    return Curation.objects.filter(ended_at=None)
+
+
+def curations_in_use(project: Project) -> QuerySet[Curation]:
+    """The training data, in document order."""
+    return (
+        curations_current()
+        .filter(project=project, sentence__excluded=False, sentence__document__state=Document.State.READY)
+        .order_by("sentence__document_id", "sentence__start")
+    )
+
+
+def curated_labels(text: DocumentText) -> dict[int, Curation]:
+    """By sentence, the excluded ones among them."""
+    curations = curations_current().filter(sentence__document=text.row)
+    return {row.sentence_id: row for row in curations.select_related("annotation__contributor")}
+
+
+def sentences_named(project_id: int, labels: Iterable[Labels]) -> dict[str, Sentence]:
+    """The sentences that far links lead to, retired or not, by public id."""
+    ids = {far.sentence for answer in labels for far in answer.far_links}
+    return {row.public_id: row for row in Sentence.objects.filter(project=project_id, public_id__in=ids)}
+
+
+def far_links_resolved(labels: Labels, text: DocumentText) -> Labels:
+    """Lead far links that name a retired sentence to the one that holds its text today."""
+    named = {far.sentence for far in labels.far_links}
+    gone = named and named.difference(sentence.public_id for sentence in text.sentences)
+    if not gone:
+        return labels
+    starts = dict(text.row.sentences.filter(public_id__in=gone).values_list("public_id", "start"))
+
+    def resolved(far: FarLink) -> FarLink:
+        if far.sentence not in starts:
+            return far
+        place = text.place(starts[far.sentence] + far.start, starts[far.sentence] + far.end)
+        return FarLink(far.span, text.sentences[place.sentence].public_id, place.start, place.end)
+
+    return replace(labels, far_links=tuple(dict.fromkeys(map(resolved, labels.far_links))))
+
+
+def queue_open(project: Project) -> QuerySet[QueueItem]:
+    return QueueItem.objects.filter(project=project, is_open=True).order_by(*QUEUE_ORDER)
+
+
+def count_per_item(rows: QuerySet[Annotation] | QuerySet[Claim]) -> Coalesce:
+    """For a query of queue items: how many of these rows each one's sentence has."""
+    grouped = rows.filter(sentence=OuterRef("pk")).order_by().values("sentence")
+    return Coalesce(Subquery(grouped.annotate(count=Count("pk")).values("count")), 0)
+
+
+def answers_current() -> QuerySet[Annotation]:
+    return Annotation.objects.filter(status=Annotation.Status.CURRENT)
+
+
+def claims_live() -> QuerySet[Claim]:
+    return Claim.objects.filter(skipped=False, expires_at__gt=timezone.now())
+
+
+def queue_of(project: Project, contributor: Contributor) -> QuerySet[QueueItem]:
+    """What they may still be asked for, whoever holds it now."""
+    here = {"sentence": OuterRef("pk"), "contributor": contributor}
+    assignments = Assignment.objects.filter(document=OuterRef("document"))
+    return queue_open(project).filter(
+        ~Exists(answers_current().filter(**here)),
+        ~Exists(Claim.objects.filter(**here, skipped=True)),
+        ~Exists(assignments) | Exists(assignments.filter(contributor=contributor)),
+    )
+
+
+def skips_of(project: Project, contributor: Contributor) -> QuerySet[Claim]:
+    return Claim.objects.filter(
+        contributor=contributor, skipped=True, sentence__project=project, sentence__queued__is_open=True
+    )
+
+
+def waiting_for(project: Project, contributor: Contributor) -> int:
+    return queue_of(project, contributor).count()
+
+
+def sentences_to_suggest(project: Project, *, stamp: int, limit: int) -> list[Sentence]:
+    """Open sentences whose suggestion is missing or older: those that people hold, then in queue order."""
+    stale = Q(sentence__suggestion=None) | Q(sentence__suggestion__stamp__lt=stamp)
+    items = queue_open(project).filter(stale).select_related("sentence")
+    held = list(items.filter(pk__in=claims_live().values("sentence"))[:limit])
+    rest = items.exclude(pk__in=[item.pk for item in held])[: limit - len(held)]
+    return [item.sentence for item in (*held, *rest)]
+
+
+def label_counts(project: Project) -> LabelCounts:
+    curated = curations_in_use(project).aggregate(
+        curated=Count("pk"), with_definition=Count("pk", filter=Q(annotation__labels__spans__0__isnull=False))
+    )
+    return LabelCounts(
+        sentences=sentences_in_use(project).count(), open=queue_open(project).count(), **curated
+    )
+
+
+def answers_of(project: Project, contributor: Contributor, status: Annotation.Status) -> QuerySet[Annotation]:
+    """Newest first."""
+    return (
+        Annotation.objects.filter(contributor=contributor, status=status, sentence__project=project)
+        .filter(sentence__document__state__in=(Document.State.READY, Document.State.ARCHIVED))
+        .select_related("sentence__document")
+        .order_by("-pk")
+    )

@@ -1,0 +1,32 @@
+"""Every write of labels. Those that people can race each other to take the project's lock."""
+
+from annotation.labels.services.answers import Save, answer_save
+from annotation.labels.services.flags import flag_add, flag_resolve
+from annotation.labels.services.imports import labels_import
+from annotation.labels.services.queue import queue_add, queue_claim, sentence_skip, skips_return
+from annotation.labels.services.reshaping import (
+    sentence_exclude,
+    sentence_retokenise,
+    sentence_split,
+    sentences_join,
+)
+from annotation.labels.services.suggestions import phrases_store, suggester_set, suggestions_store
+
+__all__ = [
+    "Save",
+    "answer_save",
+    "flag_add",
+    "flag_resolve",
+    "labels_import",
+    "phrases_store",
+    "queue_add",
+    "queue_claim",
+    "sentence_exclude",
+    "sentence_retokenise",
+    "sentence_skip",
+    "sentence_split",
+    "sentences_join",
+    "skips_return",
+    "suggester_set",
+    "suggestions_store",
+]

@@ -1,0 +1,104 @@
+from collections.abc import Collection, Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.corpora.models import Document, Sentence
+from annotation.labels.models import Claim, QueueItem
+from annotation.labels.selectors import (
+    answers_current,
+    claims_live,
+    count_per_item,
+    curations_current,
+    queue_of,
+    skips_of,
+)
+from defreview.accounts.models import Contributor, Project
+from defreview.accounts.services import project_lock
+
+CLAIM_LIFE = timedelta(minutes=10)
+
+
+def queue_add(sentences: Sequence[Sentence]) -> None:
+    """Give saved sentences of one document their places, which open when the document is ready."""
+    if not sentences:
+        return
+    wanted = Project.objects.values_list("answers_per_sentence", flat=True).get(pk=sentences[0].project_id)
+    QueueItem.objects.bulk_create(
+        QueueItem(
+            sentence=sentence,
+            project_id=sentence.project_id,
+            document_id=sentence.document_id,
+            start=sentence.start,
+            answers_wanted=wanted,
+        )
+        for sentence in sentences
+    )
+
+
+def queue_refresh(items: QuerySet[QueueItem]) -> None:
+    """Open those that are in use, not curated and short of answers, and close the others."""
+    in_use = Sentence.objects.filter(
+        pk=OuterRef("pk"), document__state=Document.State.READY, retired_at=None, excluded=False
+    )
+    is_wanted = Q(
+        Exists(in_use),
+        ~Exists(curations_current().filter(sentence=OuterRef("pk"))),
+        answers_wanted__gt=count_per_item(answers_current().filter(extra=False)),
+    )
+    items.filter(~is_wanted, is_open=True).update(is_open=False)
+    items.filter(is_wanted, is_open=False).update(is_open=True)
+
+
+@transaction.atomic
+def queue_claim(
+    *,
+    project: Project,
+    contributor: Contributor,
+    count: int,
+    held: Sequence[int] = (),
+    done: Collection[int] = (),
+) -> list[int]:
+    """Claim `count` sentences: those of `held` that are still to be had, then the next in the queue.
+
+    `done` are sentences whose answers are still on their way here.
+    """
+    project_lock(project.pk)
+    taken = count_per_item(answers_current().filter(extra=False)) + count_per_item(
+        claims_live().exclude(contributor=contributor)
+    )
+    free = queue_of(project, contributor).alias(taken=taken).filter(taken__lt=F("answers_wanted"))
+    kept = set(free.filter(pk__in=held).order_by().values_list("pk", flat=True))
+    claimed = [pk for pk in dict.fromkeys(held) if pk in kept][:count]
+    following = free.exclude(pk__in={*held, *done}).values_list("pk", flat=True)
+    claimed += following[: count - len(claimed)]
+    _claims_set(claimed, contributor, skipped=False)
+    return claimed
+
+
+@transaction.atomic
+def sentence_skip(*, sentence: Sentence, contributor: Contributor) -> None:
+    """Leave it to others."""
+    project_lock(sentence.project_id)
+    _claims_set([sentence.pk], contributor, skipped=True)
+
+
+@transaction.atomic
+def skips_return(*, project: Project, contributor: Contributor) -> None:
+    project_lock(project.pk)
+    skips_of(project, contributor).delete()
+
+
+def _claims_set(sentences: Sequence[int], contributor: Contributor, *, skipped: bool) -> None:
+    until = timezone.now() + CLAIM_LIFE
+    Claim.objects.bulk_create(
+        [
+            Claim(sentence_id=pk, contributor=contributor, expires_at=until, skipped=skipped)
+            for pk in sentences
+        ],
+        update_conflicts=True,
+        unique_fields=["sentence", "contributor"],
+        update_fields=["expires_at", "skipped"],
+    )

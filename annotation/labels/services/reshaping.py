@@ -1,0 +1,186 @@
+"""Splitting, joining and excluding sentences, with all that people have said about them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.corpora import reshaping
+from annotation.corpora.models import Sentence
+from annotation.corpora.selectors import sentences_of
+from annotation.labels.inheritance import carried, without_stretch
+from annotation.labels.models import Annotation, Claim, Curation, QueueItem, Suggestion
+from annotation.labels.selectors import answers_current, curations_current, sentences_named
+from annotation.labels.services.locking import sentence_locked
+from annotation.labels.services.queue import queue_refresh
+from annotation.labels.signals import curation_changed
+from annotation.text.labels import Labels
+from defreview.accounts.models import Contributor
+from defreview.errors import Refusal
+
+Status = Annotation.Status
+Method = Curation.Method
+# A joined sentence is curated in the firmest way that a part of it was.
+FIRMNESS = (Method.SOLE, Method.AGREED, Method.IMPORTED, Method.DECIDED)
+
+
+def _current(sentence: Sentence) -> Sentence:
+    sentence = sentence_locked(sentence)
+    reshaping.sentence_require_current(sentence)
+    return sentence
+
+
+@transaction.atomic
+def sentence_split(*, sentence: Sentence, token: int) -> list[Sentence]:
+    """The second successor starts at that token."""
+    sentence = _current(sentence)
+    return _succeed([sentence], reshaping.parts_of_split(sentence, token))
+
+
+@transaction.atomic
+def sentences_join(*, first: Sentence, second: Sentence, contributor: Contributor) -> Sentence:
+    first, second = _current(first), _current(second)
+    if sentences_of(first.document).filter(start__gt=first.start).first() != second:
+        raise Refusal("Only a sentence and the next one can be joined.")
+    return _succeed([first, second], [reshaping.whole_of_join(first, second)], contributor)[0]
+
+
+@transaction.atomic
+def sentence_retokenise(*, sentence: Sentence, edges: Iterable[int]) -> Sentence:
+    """Cut its tokens at those offsets. Returns the successor, or the sentence itself if none is cut."""
+    successor = reshaping.with_tokens_split(sentence, edges)
+    return _succeed([_current(sentence)], [successor])[0] if successor else sentence
+
+
+@transaction.atomic
+def sentence_exclude(*, sentence: Sentence, excluded: bool) -> None:
+    """Say that it is not a sentence, or take that back. Its labels stay."""
+    sentence = _current(sentence)
+    if sentence.excluded != excluded:
+        reshaping.sentence_set_excluded(sentence=sentence, excluded=excluded)
+        if curations_current().filter(sentence=sentence).exists():
+            curation_changed.send(Curation, project=sentence.project)
+
+
+def labels_for_successors(
+    sentence: Sentence, labels: Labels, successors: Sequence[Sentence], contributor: Contributor
+) -> list[Labels]:
+    """Labels made on a retired sentence, with the contributor's answer for any text joined to it."""
+    sources = [(sentence, labels)]
+    for answer in answers_current().filter(sentence__in=successors, contributor=contributor):
+        home = next(row for row in successors if row.pk == answer.sentence_id)
+        stretch = (sentence.start - home.start, sentence.end - home.start)
+        sources.append((home, without_stretch(Labels.from_json(answer.labels), *stretch)))
+    return _carried(sources, successors)
+
+
+def _carried(sources: Sequence[tuple[Sentence, Labels]], successors: Sequence[Sentence]) -> list[Labels]:
+    named = sentences_named(successors[0].project_id, (labels for _, labels in sources))
+    starts = {id_: row.start for id_, row in named.items() if row.document_id == successors[0].document_id}
+    return carried(sources, successors, starts)
+
+
+def _succeed(old: list[Sentence], new: list[Sentence], joiner: Contributor | None = None) -> list[Sentence]:
+    reshaping.sentences_replace(old=old, new=new)
+    place = old[0].queued
+    QueueItem.objects.bulk_create(
+        QueueItem(
+            sentence=sentence,
+            project_id=place.project_id,
+            document_id=place.document_id,
+            start=sentence.start,
+            priority=place.priority,
+            reason=place.reason,
+            answers_wanted=max(part.queued.answers_wanted for part in old),
+        )
+        for sentence in new
+    )
+    claims = {claim.contributor_id: claim for claim in Claim.objects.filter(sentence__in=old, skipped=False)}
+    Claim.objects.bulk_create(
+        Claim(sentence=sentence, contributor_id=holder, expires_at=claim.expires_at)
+        for holder, claim in claims.items()
+        for sentence in new
+    )
+    _inherit_labels(old, new, joiner)
+    for model in (QueueItem, Claim, Suggestion):
+        model.objects.filter(sentence__in=old).delete()
+    queue_refresh(QueueItem.objects.filter(sentence__in=new))
+    return new
+
+
+def _heirs(parts: Sequence[Annotation], old: list[Sentence], new: list[Sentence]) -> list[Annotation]:
+    """For each successor, an unsaved revision with the labels of `parts`; or none at all."""
+    rows = {sentence.pk: sentence for sentence in old}
+    sources = [(rows[part.sentence_id], Labels.from_json(part.labels)) for part in parts]
+    sources.sort(key=lambda source: source[0].start)
+    # "No definition" must not spread to joined text that the person never saw.
+    if len(parts) < len(old) and not any(labels.spans for _, labels in sources):
+        return []
+    return [
+        Annotation(
+            base_client_id=parts[0].client_id,
+            sentence=sentence,
+            contributor_id=parts[0].contributor_id,
+            labels=labels.to_json(),
+            status=parts[0].status,
+            source=Annotation.Source.INHERITED,
+            extra=all(part.extra for part in parts),
+            guidelines_version=parts[0].guidelines_version,
+        )
+        for sentence, labels in zip(new, _carried(sources, new), strict=True)
+    ]
+
+
+def _inherit_labels(old: list[Sentence], new: list[Sentence], joiner: Contributor | None) -> None:
+    live = Annotation.objects.filter(sentence__in=old).exclude(status=Status.SUPERSEDED)
+    answers, conflicts = defaultdict(list), []
+    for row in live.order_by("pk"):
+        (answers[row.contributor_id] if row.status == Status.CURRENT else conflicts).append(row)
+    heirs = [heir for parts in answers.values() for heir in _heirs(parts, old, new)]
+    for conflict in conflicts:
+        rest = [row for row in answers[conflict.contributor_id] if row.sentence_id != conflict.sentence_id]
+        heirs += _heirs([conflict, *rest], old, new)
+    live.update(status=Status.SUPERSEDED)
+
+    ending = curations_current().filter(sentence__in=old)
+    curations = sorted(ending.select_related("annotation"), key=lambda row: -FIRMNESS.index(row.method))
+    curated = _heirs([row.annotation for row in curations], old, new) if curations else []
+    holders = [_holder(labelled, heirs, curations[0].method, joiner) for labelled in curated]
+    Annotation.objects.bulk_create(heirs)
+    ending.update(ended_at=timezone.now())
+    Curation.objects.bulk_create(
+        Curation(
+            project_id=curations[0].project_id,
+            sentence=holder.sentence,
+            annotation=holder,
+            method=curations[0].method,
+            decided_by_id=curations[0].decided_by_id,
+            reason=curations[0].reason,
+        )
+        for holder in holders
+    )
+    if curations:
+        curation_changed.send(Curation, project=old[0].project)
+
+
+def _holder(
+    curated: Annotation, heirs: list[Annotation], method: str, joiner: Contributor | None
+) -> Annotation:
+    """The revision for a successor's curation to point to. It is added to `heirs` if none will do."""
+    answers = [row for row in heirs if row.sentence == curated.sentence and row.status == Status.CURRENT]
+    alike = [row for row in answers if row.labels == curated.labels]
+    holder = min(alike, key=lambda row: row.contributor_id != curated.contributor_id, default=curated)
+    if holder is curated:
+        heirs.append(curated)
+        curated.status = Status.SUPERSEDED
+        # Two people's sole answers become one, in the hands of whoever joined them.
+        if joiner and method == Method.SOLE:
+            curated.contributor, curated.status = joiner, Status.CURRENT
+            for row in answers:
+                if row.contributor_id == joiner.pk:
+                    row.status = Status.SUPERSEDED
+    if method == Method.SOLE:
+        for row in (*answers, holder):
+            row.extra = row is not holder
+    return holder
