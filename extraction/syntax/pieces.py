@@ -30,7 +30,7 @@ Analyse = Callable[[list[list[str]]], Iterator[list[Analysis]]]
 
 
 def is_opaque(word: str) -> bool:
-    """Formulae, Greek letters, addresses and the like: a parser has never seen them, and they act as nouns."""
+    """Formulae, Greek letters, addresses and the like, which parsers do not know and which act as nouns."""
     if is_formula(word) or len(word) > LONGEST_WORD or "://" in word or len(word.split()) != 1:
         return True
     letters = [character for character in word if character.isalpha()]

@@ -1,0 +1,19 @@
+"""Models that find terms and their definitions in a sentence."""
+
+from extraction.terms.examples import Example, Labeller, NotEnoughLabels, Prediction, UnusableModel
+from extraction.terms.features import FEATURE_VERSION
+from extraction.terms.registry import TERM_MODELS, load_labeller, make_labeller
+from extraction.terms.validation import cross_validate
+
+__all__ = [
+    "FEATURE_VERSION",
+    "TERM_MODELS",
+    "Example",
+    "Labeller",
+    "NotEnoughLabels",
+    "Prediction",
+    "UnusableModel",
+    "cross_validate",
+    "load_labeller",
+    "make_labeller",
+]

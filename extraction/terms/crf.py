@@ -1,0 +1,188 @@
+"""The CRF models of Jin et al. (2013): one stage, terms then definitions, or the reverse."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from annotation.text.rows import nearest, runs
+from extraction.terms.chains import TRAINING, Marginals, chain_marginals, train_chain
+from extraction.terms.decoding import Decoder, peaks, tune_decoder
+from extraction.terms.examples import (
+    Example,
+    NotEnoughLabels,
+    Prediction,
+    Progress,
+    UnusableModel,
+    no_progress,
+)
+from extraction.terms.features import FEATURE_VERSION, Frequencies, Rows, position_in, sentence_features
+from extraction.terms.splits import Split, splits
+
+# The tags that each stage decides.
+ARCHITECTURES = {"crf": ("T", "D"), "crf-single": ("TD",), "crf-reverse": ("D", "T")}
+INNER_FOLDS = 3
+FEWEST_OF_EACH = 5
+BATCH = 500
+MANIFEST = "model.json"
+
+
+@dataclass(frozen=True, slots=True)
+class _Fitted:
+    frequencies: Frequencies
+    chains: tuple[bytes, ...]
+    decoder: Decoder
+
+
+class CrfLabeller:
+    def __init__(self, name: str, seed: int, feature_classes: Sequence[str]) -> None:
+        self._name = name
+        self._seed = seed
+        self._classes = list(feature_classes)
+        self._stages = ARCHITECTURES[name]
+        self._fitted: _Fitted | None = None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        given = {"seed": self._seed, "feature_classes": self._classes, "inner_folds": INNER_FOLDS, **TRAINING}
+        return given | ({"decoder": asdict(self._fitted.decoder)} if self._fitted else {})
+
+    def fit(self, examples: Sequence[Example], progress: Progress = no_progress) -> Self:
+        examples = [example for example in examples if example.sentence.tokens]
+        _require_enough(examples)
+        inner = _inner_splits(examples, self._seed)
+        steps, total = count(1), 1 + len(self._stages) * (len(inner) + 1)
+
+        def step() -> None:
+            progress(next(steps) / total)
+
+        frequencies = Frequencies.of([example.sentence for example in examples])
+        rows = [sentence_features(example, self._classes, frequencies) for example in examples]
+        tags = [_states(example) for example in examples]
+        step()
+        chains = []
+        decided: list[Marginals] = [{} for _ in examples]
+        for stage in self._stages:
+            # A later stage sees out-of-fold marginals, so it learns how far the earlier one can be trusted.
+            _add_earlier_stage(rows, decided)
+            _decide(decided, _out_of_fold(rows, tags, inner, step), stage)
+            chains.append(train_chain(rows, tags))
+            step()
+        self._fitted = _Fitted(frequencies, tuple(chains), tune_decoder(examples, decided))
+        return self
+
+    def predict(self, examples: Sequence[Example]) -> list[Prediction]:
+        fitted = self._require_fitted()
+        predictions: list[Prediction] = []
+        for start in range(0, len(examples), BATCH):
+            batch = examples[start : start + BATCH]
+            rows = [sentence_features(example, self._classes, fitted.frequencies) for example in batch]
+            decided: list[Marginals] = [{} for _ in batch]
+            for stage, chain in zip(self._stages, fitted.chains, strict=True):
+                _add_earlier_stage(rows, decided)
+                _decide(decided, chain_marginals(chain, rows), stage)
+            predictions += map(fitted.decoder.decode, (example.sentence for example in batch), decided)
+        return predictions
+
+    def save(self, directory: Path) -> None:
+        fitted = self._require_fitted()
+        directory.mkdir(parents=True, exist_ok=True)
+        for stage, chain in zip(self._stages, fitted.chains, strict=True):
+            _chain_path(directory, stage).write_bytes(chain)
+        manifest = {
+            "name": self._name,
+            "feature_version": FEATURE_VERSION,
+            "settings": self.settings,
+            "frequencies": asdict(fitted.frequencies),
+            "checksums": _checksums(fitted.chains),
+        }
+        (directory / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
+
+    @classmethod
+    def load(cls, name: str, directory: Path) -> Self:
+        try:
+            manifest = json.loads((directory / MANIFEST).read_bytes())
+            if (manifest["name"], manifest["feature_version"]) != (name, FEATURE_VERSION):
+                raise ValueError(
+                    f"it is {manifest['name']} with features of version {manifest['feature_version']}"
+                )
+            chains = tuple(_chain_path(directory, stage).read_bytes() for stage in ARCHITECTURES[name])
+            # crfsuite trusts its file, and crashes the process on a damaged one.
+            if _checksums(chains) != manifest["checksums"]:
+                raise ValueError("a file does not match its checksum")
+            settings = manifest["settings"]
+            labeller = cls(name, settings["seed"], settings["feature_classes"])
+            labeller._fitted = _Fitted(
+                Frequencies(**manifest["frequencies"]), chains, Decoder(**settings["decoder"])
+            )
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise UnusableModel(
+                f"The {name} model in {directory} cannot be used ({error}). Train it again."
+            ) from error
+        return labeller
+
+    def _require_fitted(self) -> _Fitted:
+        if self._fitted is None:
+            raise RuntimeError(f"This {self._name} model has not been fitted.")
+        return self._fitted
+
+
+def _require_enough(examples: Sequence[Example]) -> None:
+    distinct = {example.sentence.text: example.labels.has_pair for example in examples}
+    positives = sum(distinct.values())
+    if min(positives, len(distinct) - positives) < FEWEST_OF_EACH:
+        raise NotEnoughLabels(
+            f"A CRF needs at least {FEWEST_OF_EACH} different sentences with a term and its definition, and "
+            f"{FEWEST_OF_EACH} without; it has {positives} and {len(distinct) - positives}. Label more sentences."
+        )
+
+
+def _inner_splits(examples: Sequence[Example], seed: int) -> list[Split]:
+    """By document, unless that leaves some fold too few of the definitions to learn from."""
+    parts = splits(examples, INNER_FOLDS, seed)
+    positive = [example.labels.has_pair for example in examples]
+    if all(2 * sum(positive[index] for index in train) >= sum(positive) for train, _ in parts):
+        return parts
+    return splits(examples, INNER_FOLDS, seed, by_document=False)
+
+
+def _states(example: Example) -> list[str]:
+    return list(example.labels.tags(example.sentence.tokens))
+
+
+def _out_of_fold(
+    rows: Sequence[Rows], tags: Sequence[Sequence[str]], parts: Sequence[Split], step: Callable[[], None]
+) -> list[Marginals]:
+    found: dict[int, Marginals] = {}
+    for train, test in parts:
+        chain = train_chain([rows[index] for index in train], [tags[index] for index in train])
+        found.update(zip(test, chain_marginals(chain, (rows[index] for index in test)), strict=True))
+        step()
+    return [found[index] for index in range(len(rows))]
+
+
+def _decide(decided: Sequence[Marginals], found: Sequence[Marginals], stage: str) -> None:
+    for known, marginals in zip(decided, found, strict=True):
+        known.update({tag: marginals[tag] for tag in stage})
+
+
+def _add_earlier_stage(sentences: Sequence[Rows], decided: Sequence[Marginals]) -> None:
+    """Tell each token whether it is in, before or after the earlier stage's spans, and how sure that was."""
+    for rows, known in zip(sentences, decided, strict=True):
+        for marginals in known.values():
+            spans = runs(peaks(marginals, 0.5))
+            sureness = sum(max(marginals, default=0) > level for level in (0.05, 0.15, 0.3, 0.6))
+            for index, row in enumerate(rows if spans else ()):
+                place = position_in(index, nearest((index, index + 1), spans))
+                row += (f"earlier: {place}", f"earlier: {place}, {sureness}")
+
+
+def _chain_path(directory: Path, stage: str) -> Path:
+    return directory / f"stage-{stage.lower()}.crfsuite"
+
+
+def _checksums(chains: Sequence[bytes]) -> list[str]:
+    return [hashlib.sha256(chain).hexdigest() for chain in chains]

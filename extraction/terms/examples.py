@@ -1,0 +1,57 @@
+"""What a term model takes and gives, and the interface that every one of them has."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, Self
+
+from annotation.text.documents import Sentence
+from annotation.text.labels import Labels
+from extraction.syntax.parses import Parse
+
+Progress = Callable[[float], None]
+
+
+def no_progress(fraction: float) -> None:
+    pass
+
+
+class NotEnoughLabels(ValueError):
+    """Too few labelled sentences to learn from. The message says how many it takes."""
+
+
+class UnusableModel(ValueError):
+    """A saved model is missing, damaged or made with other features, and has to be trained again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """Examples of one `document` share a fold; with none, the sentence stands alone."""
+
+    sentence: Sentence
+    parse: Parse | None
+    labels: Labels = field(default_factory=Labels)
+    document: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """`labels` hold linked pairs or nothing. `confidence` is in there being, or not being, a definition."""
+
+    labels: Labels
+    confidence: float
+
+
+class Labeller(Protocol):
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What it takes to describe the model, as JSON. Fitting adds what was tuned."""
+
+    def fit(self, examples: Sequence[Example], progress: Progress = no_progress) -> Self:
+        """Learn from labelled examples, and tell `progress` the fraction done."""
+
+    def predict(self, examples: Sequence[Example]) -> list[Prediction]:
+        """One prediction per example. The examples' own labels are not read."""
+
+    def save(self, directory: Path) -> None:
+        """Write plain files, and no folders, that `load_labeller` reads."""

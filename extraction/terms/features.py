@@ -1,0 +1,248 @@
+"""The CRF's features: the classes of Jin et al. (2013), and what the rules make of the sentence."""
+
+import functools
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from annotation.text.documents import Range, Sentence
+from extraction.syntax.chunking import chunks
+from extraction.syntax.parses import ROOT
+from extraction.terms import lexicon
+from extraction.terms.examples import Example
+from extraction.terms.patterns import find_matches
+from extraction.terms.reading import Reading
+from extraction.terms.rules import accepted
+
+# Raise it with any change to the features, the rules or the chunks: saved models are then trained again.
+FEATURE_VERSION = 1
+IDF_LEVELS = 8
+LONGEST_PATH = 4
+
+Rows = list[list[str]]
+
+CHUNK_PATTERNS = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "NP : NP": r"NP : NP",
+        "NP is NP": r"NP is(?: \S+){0,2} NP",
+        "NP is NP that": r"NP is(?: \S+){0,2} NP (?:that|of|which)",
+        "NP or NP": r"NP or NP",
+        "known as NP": r"known as NP",
+        "NP ( NP )": r"NP \((?: \S+){0,3} NP \)",
+        "NP defined NP": r"NP (?:\S+ )?defined (?:by|as)(?: \S+){0,2} NP",
+    }.items()
+}
+_SIGNALS = {"are": "is"} | {
+    word: word for word in ("is", "that", "of", "which", "known", "defined", "as", "by")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Frequencies:
+    """In how many training sentences each word stands. Words seen once are left out, like unseen ones."""
+
+    size: int
+    counts: Mapping[str, int]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> Self:
+        counts = Counter(word for sentence in sentences for word in set(map(str.lower, sentence.words)))
+        return cls(len(sentences), {word: count for word, count in sorted(counts.items()) if count > 1})
+
+    def idf_level(self, word: str) -> int:
+        idf = math.log(self.size / self.counts.get(word, 1))
+        return min(IDF_LEVELS - 1, int(IDF_LEVELS * idf / math.log(self.size)))
+
+
+class _Evidence(Reading):
+    def __init__(self, example: Example, frequencies: Frequencies) -> None:
+        super().__init__(example.sentence, example.parse)
+        self.size = len(self.words)
+        self.frequencies = frequencies
+        self.tags = list(example.parse.tags if example.parse else self.classes)
+        self.matches = find_matches(self)
+        self.chunks = (
+            [(chunk.start, chunk.end, str(chunk.kind)) for chunk in chunks(example.sentence, example.parse)]
+            if example.parse
+            else [(start, end, "NP") for start, end in self.phrases]
+        )
+
+
+Found = Iterator[tuple[int, str]]
+
+
+def sentence_features(example: Example, classes: Collection[str], frequencies: Frequencies) -> Rows:
+    """The names of the features that hold at each token."""
+    evidence = _Evidence(example, frequencies)
+    rows: Rows = [["bias"] for _ in evidence.words]
+    for kind in classes:
+        for index, name in FEATURE_CLASSES[kind](evidence):
+            rows[index].append(name)
+    return rows
+
+
+def position_in(index: int, stretch: Range) -> str:
+    start, end = stretch
+    if index < start:
+        return "just before" if index == start - 1 else "before"
+    if index >= end:
+        return "just after" if index == end else "after"
+    return "first" if index == start else "inside"
+
+
+def _window(name: str, values: Sequence[str], offsets: Iterable[int]) -> Found:
+    for offset in offsets:
+        for index in range(len(values)):
+            place = index + offset
+            yield index, f"{name}{offset:+}={values[place] if 0 <= place < len(values) else ''}"
+
+
+def _everywhere(evidence: _Evidence, name: str) -> Found:
+    return ((index, name) for index in range(evidence.size))
+
+
+@functools.lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    import snowballstemmer
+
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def _lexical(evidence: _Evidence) -> Found:
+    yield from _window("word", evidence.lower, (-2, -1, 0, 1, 2))
+    yield from _window("tag", evidence.tags, (-1, 0, 1))
+    yield from _window(
+        "tags", [f"{a} {b}" for a, b in zip(["", *evidence.tags], evidence.tags, strict=False)], (0, 1)
+    )
+    for index, word in enumerate(evidence.lower):
+        yield index, f"stem={_stem(word[:40])}"
+        if word.endswith(lexicon.SIGNAL_SUFFIXES):
+            yield index, "signal suffix"
+        if index < 4:
+            yield index, f"place={index}"
+
+
+def _orthography(evidence: _Evidence) -> Found:
+    for index, word in enumerate(evidence.words):
+        shapes = {
+            "capitalised": word[:1].isupper() and index > 0,
+            "capitals": len(word) > 1 and word.isupper(),
+            "mixed case": not word.isupper() and any(map(str.isupper, word[1:])),
+            "hyphen": "-" in word,
+            "digit": any(map(str.isdigit, word)),
+            "single letter": len(word) == 1 and word.isalpha(),
+            "emphasised": evidence.emphasised[index],
+        }
+        if evidence.lower[index] != "$":
+            yield from ((index, shape) for shape, holds in shapes.items() if holds)
+
+
+def _corpus(evidence: _Evidence) -> Found:
+    for index, word in enumerate(evidence.lower):
+        yield index, f"idf={evidence.frequencies.idf_level(word)}"
+
+
+def _acronyms(evidence: _Evidence) -> Found:
+    for index, word in enumerate(evidence.words):
+        capitals = [letter.lower() for letter in word if letter.isupper()]
+        if evidence.word(index - 1) != "(" or evidence.word(index + 1) != ")" or not 1 < len(capitals) < 9:
+            continue
+        for start in range(index - 2, max(-1, index - 2 * len(capitals) - 2), -1):
+            long_form = " ".join(evidence.lower[start : index - 1])
+            letters = iter(long_form)
+            if long_form[:1] == capitals[0] and all(capital in letters for capital in capitals):
+                yield index, "acronym"
+                yield from ((place, "long form") for place in range(start, index - 1))
+                break
+
+
+def _surface_patterns(evidence: _Evidence) -> Found:
+    for match in evidence.matches:
+        name = match.pattern.name
+        for part, stretch in (("term", match.term), ("definition", match.definition), ("cue", match.cue)):
+            for index in range(*stretch):
+                yield index, f"{name}: {part}"
+                yield index, f"{match.pattern.strength} {part}: {position_in(index, stretch)}"
+    for name in sorted({match.pattern.name for match in evidence.matches}):
+        yield from _everywhere(evidence, f"has {name}")
+
+
+def _rules(evidence: _Evidence) -> Found:
+    kept = accepted(evidence, evidence.matches)
+    for match in kept:
+        for part, stretch in (("term", match.term), ("definition", match.definition)):
+            yield from ((index, f"rules: {part}") for index in range(*stretch))
+            yield stretch[0], f"rules: {part} starts"
+            if stretch[1] < evidence.size:
+                yield stretch[1], f"rules: {part} has ended"
+    if kept:
+        yield from _everywhere(evidence, "rules: found")
+
+
+def _chunk_tags(evidence: _Evidence) -> Found:
+    tags = ["O"] * evidence.size
+    for start, end, kind in evidence.chunks:
+        tags[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
+    return _window("chunk", tags, (-1, 0, 1))
+
+
+def _chunk_patterns(evidence: _Evidence) -> Found:
+    symbols = [
+        word if kind in ("PUNCT", "CCONJ") else ""
+        for word, kind in zip(evidence.lower, evidence.classes, strict=True)
+    ]
+    for start, _, kind in evidence.chunks:
+        symbols[start] = kind
+    line = " ".join(filter(None, map(_SIGNALS.get, evidence.lower, symbols)))
+    for name, pattern in CHUNK_PATTERNS.items():
+        if pattern.search(line):
+            yield from _everywhere(evidence, name)
+
+
+def _governors(evidence: _Evidence) -> Found:
+    if parse := evidence.parse:
+        for index, head in enumerate(parse.heads):
+            yield index, f"governor={evidence.word(head)}"
+
+
+def _depths(evidence: _Evidence) -> Found:
+    if tree := evidence.tree:
+        for index, depth in enumerate(tree.depths):
+            yield index, f"depth={min(depth, 8)}"
+
+
+def _paths(evidence: _Evidence) -> Found:
+    if not (evidence.parse and evidence.tree):
+        return
+    heads, relations = evidence.parse.heads, evidence.parse.relations
+    # From the root down: a path's top says which part of the clause a word is in, however deep it lies.
+    paths: dict[int, tuple[str, ...]] = {}
+    roots: dict[int, int] = {}
+    for index in sorted(range(evidence.size), key=evidence.tree.depths.__getitem__):
+        head = heads[index]
+        paths[index] = () if head == ROOT else (*paths[head], relations[index])[:LONGEST_PATH]
+        roots[index] = roots.get(head, index)
+        verb = evidence.parse.lemmas[roots[index]].lower()
+        yield index, f"relation={relations[index]}"
+        yield index, f"path={' '.join(paths[index])}"
+        yield index, f"branch={' '.join(paths[index][:1])}"
+        yield index, f"branch={' '.join(paths[index][:1])} of {verb}"
+
+
+FEATURE_CLASSES: dict[str, Callable[[_Evidence], Found]] = {
+    "FC1": _lexical,
+    "FC2": _orthography,
+    "FC4": _corpus,
+    "FC6": _acronyms,
+    "FC7": _surface_patterns,
+    "FC8": _chunk_tags,
+    "FC9": _chunk_patterns,
+    "FC10": _governors,
+    "FC11": _depths,
+    "FC12": _paths,
+    "rules": _rules,
+}

@@ -1,0 +1,41 @@
+"""Out-of-fold predictions."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from extraction.terms.examples import Example, NotEnoughLabels, Prediction, Progress, no_progress
+from extraction.terms.registry import make_labeller
+from extraction.terms.splits import splits
+
+
+def cross_validate(
+    name: str,
+    examples: Sequence[Example],
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    progress: Progress = no_progress,
+    without: Collection[str] = (),
+) -> list[Prediction]:
+    """Each example's prediction by a model that saw neither its document nor a repeat of it.
+
+    Where all examples come from one document, the folds are by sentence.
+    """
+    parts = splits(examples, folds, seed)
+    if len(parts) < 2:
+        parts = splits(examples, folds, seed, by_document=False)
+
+    def report(fold: int, fraction: float) -> None:
+        progress((fold + fraction) / len(parts))
+
+    predictions: dict[int, Prediction] = {}
+    for fold, (train, test) in enumerate(parts):
+        labeller = make_labeller(name, seed, without=without)
+        try:
+            labeller.fit([examples[index] for index in train], partial(report, fold))
+        except NotEnoughLabels as error:
+            raise NotEnoughLabels(
+                f"Too few labels are left to train on once one of {len(parts)} folds is set aside. {error}"
+            ) from error
+        predictions.update(zip(test, labeller.predict([examples[index] for index in test]), strict=True))
+    return [predictions[index] for index in range(len(examples))]
