@@ -5,6 +5,8 @@ import re
 
 from annotation.formats.problems import InputError, Note, Notify
 
+NUL_NOTE = "removed a NUL character"
+
 # UTF-32 comes first because its little-endian mark begins with that of UTF-16.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "UTF-32"),
@@ -37,7 +39,7 @@ def decode(data: bytes, source: str, notify: Notify) -> str:
     if "\0" in text:
         for number, content in enumerate(text.split("\n"), 1):
             if "\0" in content:
-                notify(Note(source, number, "removed a NUL character"))
+                notify(Note(source, number, NUL_NOTE))
     return text.replace("\0", "")
 
 

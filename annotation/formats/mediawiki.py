@@ -37,7 +37,7 @@ def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
 
 
 def _pages(xml: str, source: str) -> Iterator[etree._Element]:
-    # Blank lines before the declaration are an error in XML, so the declaration goes; the text is decoded already.
+    # The text is decoded already, so the encoding that it declares no longer holds.
     xml = re.sub(r"\A(\s*)<\?xml[^>]*>", r"\1", xml)
     events = etree.iterparse(
         io.BytesIO(xml.encode()), events=("start", "end"), resolve_entities=False, no_network=True

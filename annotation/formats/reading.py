@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 
-from annotation.formats import mediawiki, plain_text, wikitext
+from annotation.formats import jsonl, mediawiki, plain_text, wikitext
 from annotation.formats.decoding import decode
 from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError, Note, Notify
@@ -72,7 +72,7 @@ def read_records(
     data = unpack(data, source)
     format = format or _detect(data, source)
     if format == "jsonl":
-        raise InputError(source, None, "JSON Lines files are not read yet")
+        records = jsonl.read(data, source, notify, label_map)
     else:
         reader = {"text": plain_text, "wikitext": wikitext, "mediawiki": mediawiki}[format]
         records = reader.read(data, source, notify)

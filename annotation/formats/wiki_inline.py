@@ -29,7 +29,7 @@ _MARKUP = re.compile(
     rf"|<(?P<closing>/?)(?P<tag>(?i:{'|'.join(_MARK_TAGS)}|{_PLAIN_TAGS})){ATTRIBUTES}"
 )
 # What dropped templates, such as pronunciations, leave behind.
-_EMPTY_BRACKETS = re.compile(r" \([\s,;]*\)|(?<=\()(?: ?[,;])+ ?")
+_EMPTY_BRACKETS = re.compile(r" \([\s,;]*\)|(?<=\()(?: ?[,;])+ ?|, ?(?=,|\.(?!\S))")
 
 
 def write_line(passage: Passage, line: str, formulae: Sequence[tuple[str, bool]]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 Arguments = Mapping[str, str]
 
 _SYMBOLS = {
-    "=": "=", "!": "&#124;", "!!": "&#124;&#124;", "pipe": "&#124;", "'": "&#39;", "'s": "&#39;s", "`": "&#39;",
+    "=": "=", "!": "&#124;", "!!": "&#124;&#124;", "pipe": "&#124;", "'": "&#39;", "'s": "&#39;s",
     "ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " – ", "·": " · ", "dot": " · ", "nbsp": " ",
     "space": " ", "spaces": " ", "thinsp": " ", "pad": " ", "minus": "−", "times": "×", "pm": "±", "eqm": "⇌",
     "degree": "°", "prime": "′", "pi": "<mathtext>π</mathtext>", "tau": "<mathtext>τ</mathtext>",
@@ -18,9 +18,10 @@ _SYMBOLS = {
 _PATTERNS = {
     name: pattern
     for pattern, names in {
-        "{1}": "nowrap, nobr, nobreak, small, smaller, big, larger, smallcaps, small caps, sc, unicode, abbr, "
-        "overline, underline, vec, longitem, polytonic, ipa, code, tt, mono, equationnote, "
-        "subatomicparticle, subatomic particle, vanchor, visible anchor, sic, num, mp, mbox, nts, tooltip, oeis2c",
+        "{1}": "nowrap, nobr, nobreak, small, smaller, big, larger, smallcaps, small caps, sc, unicode, "
+        "abbr, overline, underline, vec, longitem, polytonic, ipa, code, tt, mono, equationnote, nts, "
+        "subatomicparticle, subatomic particle, vanchor, visible anchor, sic, num, mp, mbox, "
+        "tooltip, oeis2c, mpl, mpl-, dp",
         "{2}": "lang, color, colour, transl, sort",
         "<mathtext>{1}</mathtext>": "math, bigmath, mathbb, mathcal",
         "<mathtext><i>{1}</i></mathtext>": "mvar",

@@ -23,7 +23,8 @@ _LINE_BREAK = re.compile(r"</?br\s*/?>", re.I)
 _NOT_PROSE = re.compile(r"\s*(?:\||!|-{4}|\}\}\s*$|#redirect)", re.I)
 _END_MATTER = re.compile(
     r"(?:(?:see also|references?|external links?|further readings?|(?:foot|end)?notes|bibliography|citations"
-    r"|sources|literature|works cited|(?:general|other|cited|historical) (?:references|sources))(?: and |, )?)+:?",
+    r"|sources|literature|works cited|(?:general|other|cited|historical) (?:references|sources))"
+    r"(?: and |, )?)+:?",
     re.I,
 )
 _RELATION = re.compile(

@@ -88,7 +88,7 @@ def compose(
     sections: tuple[str, ...] = (),
     metadata: Mapping[str, Any] | None = None,
 ) -> Composition:
-    """Split and tokenise the passages, which it uses up. With no words in them, the document has no sentences.
+    """Split and tokenise the passages, using them up. Without words the document has no sentences.
 
     Raises SentenceTooLongError.
     """
@@ -154,7 +154,7 @@ def _runs_on(before: Passage, last_kind: Kind, after: Passage) -> bool:
         return not ended
     head = after.parts[0]
     if last_kind != "display":
-        return False
+        return not ended and head.startswith("where")
     if head[0].islower() or head[0] in _CLOSING_PUNCTUATION:
         return True
     return not ended and (head.startswith("Where") or (head[0] == "$" and tail.rstrip("$").endswith(",")))

@@ -1,4 +1,4 @@
-"""Sentence splitting: Punkt's boundaries, corrected for formulae, lone letters and scholarly abbreviations."""
+"""Sentences: Punkt's boundaries, corrected for formulae, lone letters and scholarly abbreviations."""
 
 import re
 from bisect import bisect_left
@@ -16,11 +16,12 @@ MAX_SENTENCE_TOKENS = 1_000
 RUN_ON_TOKENS = 250
 
 _FINAL_STOP = re.compile(r"(?<!\\right)(?<!\\left)(?<!\.)\.(?:\\[,;:! \\]|\\q?quad|\\end\{\w+\*?\}|[\s~}])*$")
-# Punkt takes these for initials or abbreviations, but in mathematics they are names at a sentence's end.
-_LONE_LETTER = re.compile(r"(?<![\w.])([^\W\d_]{1,3})\.\s+(?=(\w+)(\.?))")
+# Punkt takes "x." for an initial, and has learned some plain words, such as "mass.", as abbreviations.
+_LAST_WORD = re.compile(r"(?<![\w.])([^\W\d_]++)\.\s+(?=(\w+)(\.?))")
 _OPENERS = re.compile(
     r"A|An|The|This|That|These|Those|Then|Thus|Hence|Therefore|However|Here|There|If|In|It|Its|For|Let|We|When"
     r"|Since|Suppose|Note|By|As|On|To|So|But|Each|Every|Such|One|Now|Given|They|Also|Because|Similarly"
+    r"|Using|Instead|More|He|She|Some|All|Any|Both|With|From|At|Moreover|Furthermore|Consider|Assume"
 )
 _NEVER_LAST = re.compile(
     rf"(?<![\w.])(?:e\.g|i\.e|{'|'.join(sorted(ABBREVIATIONS - {'al', 'jr', 'ms'}))})\.\s*$", re.IGNORECASE
@@ -63,9 +64,13 @@ def split_sentences(
         start = max(start + 1, covered)
         whole[start:end] = b"\1" * (end - start)
         covered = max(covered, end)
-    cuts = sorted({0, len(text), *(cut for cut in _boundaries(masked) if not whole[cut])})
+    cuts = [0]
+    for previous, cut in pairwise(sorted({0, *_boundaries(masked)})):
+        # A number alone, as in "1. Take a ring.", belongs to what follows.
+        if not whole[cut] and any(character.isalpha() for character in masked[previous:cut]):
+            cuts.append(cut)
     sentences = []
-    for start, end in pairwise(cuts):
+    for start, end in pairwise([*cuts, len(text)]):
         for left, right in _cut_run_on(masked, start, end, whole):
             if stripped := text[left:right].strip():
                 left = text.index(stripped[0], left)
@@ -102,11 +107,11 @@ def _boundaries(text: str) -> Iterator[int]:
         before = text[max(0, start - 12) : start]
         if before[-1:].isspace() and not (_CONTINUATION.match(text, start) or _NEVER_LAST.search(before)):
             yield start
-    for match in _LONE_LETTER.finditer(text):
+    for match in _LAST_WORD.finditer(text):
         name, following, stop = match.groups()
         if stop or name.lower() in ABBREVIATIONS or not following[0].isupper():
             continue
-        if _OPENERS.fullmatch(following) or (len(name) == 1 and name.islower() and name not in "cpv"):
+        if _OPENERS.fullmatch(following) or (name.islower() and name not in ("c", "p", "v", "no")):
             yield match.end()
 
 
