@@ -56,13 +56,17 @@ class Fields:
         """A string that may still hold NULs and lone surrogates."""
         return self._get(key, str, "a string", None)
 
-    def text(self, key: str, default: str | None = None) -> str:
+    def text(self, key: str, default: str | None = None, *, longest: int | None = None) -> str:
         value: str = self.cleaned(self._get(key, str, "a string", default))
+        if longest is not None and len(value) > longest:
+            raise self.error(f'"{key}" is longer than {longest} characters')
         return value
 
-    def name(self, key: str, default: str | None = None) -> str:
-        """A string, or a whole number as its digits."""
-        return str(self.data[key]) if type(self.data.get(key)) is int else self.text(key, default)
+    def name(self, key: str, longest: int) -> str:
+        """A string, a whole number as its digits, or nothing."""
+        value = self.data.get(key)
+        fields = replace(self, data={key: str(value)}) if type(value) is int else self
+        return fields.text(key, "", longest=longest)
 
     def choice(self, key: str, choices: Collection[Choice], default: Choice | None = None) -> Choice:
         value = self.text(key, default)

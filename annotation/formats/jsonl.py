@@ -10,7 +10,7 @@ from annotation.formats.jsonl_lines import Line, Lines
 from annotation.formats.jsonl_meanings import read_formulae, with_identifiers
 from annotation.formats.jsonl_writing import write_record
 from annotation.formats.label_mapping import resolve_labels
-from annotation.formats.naming import title_and_suffix
+from annotation.formats.naming import MAX_TITLE_LENGTH, title_and_suffix
 from annotation.formats.problems import Note, Notify
 from annotation.formats.records import Labelling, Record
 from annotation.text.documents import Document
@@ -98,7 +98,7 @@ def _record(lines: Lines, file_title: str) -> Record:
         ]
         labellings |= read_labellings(line, lines)
     document = Document(
-        first.name("document", "") or file_title,
+        first.name("document", MAX_TITLE_LENGTH) or file_title,
         tuple(sentence for line in lines.all for sentence in line.sentences),
         read_formulae(lines),
         tuple(sections),

@@ -9,6 +9,8 @@ from annotation.formats.records import Labelling, Origin
 from annotation.text.labels import FarLink, Labels, Link, Span
 from annotation.text.meanings import Place
 
+MAX_AUTHOR_LENGTH = 100
+
 
 def origin_of(fields: Fields, default: Origin = "curated") -> Origin:
     origin: Origin = fields.choice("origin", get_args(Origin), default)
@@ -60,7 +62,7 @@ def read_labellings(line: Line, lines: Lines) -> dict[int, Labelling]:
                 raise link.error('the other half is in the same sentence; use "links"')
             link_far(own, other_line, other)
 
-    author = fields.name("author", "")
+    author = fields.name("author", MAX_AUTHOR_LENGTH)
     confidence = fields.number("confidence") if "confidence" in fields else None
     return {
         index: Labelling(

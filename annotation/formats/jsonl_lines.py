@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import get_args
 
 from annotation.formats.json_fields import Fields
+from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.text.documents import Mark, MarkKind, Range, Sentence, is_formula
 from annotation.text.labels import Label, Span
 from annotation.text.meanings import Place
@@ -24,9 +25,7 @@ class Line:
     def __init__(self, fields: Fields, first: int, labels: Mapping[str, Label | None]) -> None:
         self.fields = fields
         self.first = first
-        self.id = fields.name("id", "")
-        if len(self.id) > MAX_ID_LENGTH:
-            raise fields.error(f'"id" is longer than {MAX_ID_LENGTH} characters')
+        self.id = fields.name("id", MAX_ID_LENGTH)
         verbatim = fields.verbatim("text")
         self._length = len(verbatim)
         self._nuls = [n for n, sign in enumerate(verbatim) if sign == "\0"] if "\0" in verbatim else []
@@ -64,7 +63,9 @@ class Line:
         """The id of one of this line's sentences, which gets one from its content if it has none."""
         index = sentence - self.first
         if not self.sentences[index].id:
-            seed = f"{self.fields.name('document', '')}\n{sentence}\n{self.sentences[index].text}"
+            seed = (
+                f"{self.fields.name('document', MAX_TITLE_LENGTH)}\n{sentence}\n{self.sentences[index].text}"
+            )
             made = "s_" + hashlib.sha256(seed.encode()).hexdigest()[:16]
             self.sentences[index] = replace(self.sentences[index], id=made)
         return self.sentences[index].id

@@ -12,6 +12,10 @@ from annotation.formats.records import Record
 from annotation.text.documents import Formula, is_formula
 from annotation.text.meanings import Candidate, Definiens, Evidence, GoldFormula, Meaning, Place, State
 
+MAX_EXTERNAL_ID_LENGTH = 100
+MAX_IDENTIFIER_LENGTH = 300
+MAX_ITEM_LENGTH = 12
+
 
 def read_formulae(lines: Lines) -> tuple[Formula, ...]:
     """Those that lines list; a line that lists none gets one for each `$…$` token, numbered on."""
@@ -54,7 +58,7 @@ def _listed(line: Line) -> Iterator[Formula]:
             line.first,
             token,
             fields.flag("display"),
-            fields.name("external_id", ""),
+            fields.name("external_id", MAX_EXTERNAL_ID_LENGTH),
         )
 
 
@@ -71,7 +75,7 @@ def with_identifiers(record: Record, lines: Lines) -> Record:
             fid = fields.count("fid") if "fid" in fields else None
             if fid is not None and fid not in formulae:
                 raise fields.error(f"this document has no formula with the fid {fid}")
-            if not fields.text("identifier").strip():
+            if not fields.text("identifier", longest=MAX_IDENTIFIER_LENGTH).strip():
                 raise fields.error('"identifier" is empty')
             origin = origin_of(fields, origin_of(line.fields))
             if "score" in fields or origin == "model":
@@ -89,7 +93,7 @@ def with_identifiers(record: Record, lines: Lines) -> Record:
             header = headers.get(fid) or replace(lines.all[0].fields, data={})
             gold.append(
                 GoldFormula(
-                    header.name("qid", ""),
+                    header.name("qid", MAX_EXTERNAL_ID_LENGTH),
                     header.text("title", record.document.title),
                     fid,
                     header.text("tex", formula.tex),
@@ -110,7 +114,7 @@ def _candidate(fields: Fields, fid: int | None, line: Line, lines: Lines) -> Can
         place=_place(fields, "place", line, lines),
         mention=_place(fields, "mention", line, lines),
         link=fields.text("link", ""),
-        wikidata=fields.text("wikidata", ""),
+        wikidata=fields.text("wikidata", "", longest=MAX_ITEM_LENGTH),
     )
 
 
@@ -128,7 +132,7 @@ def _add_meaning(meanings: dict[str, Meaning], fields: Fields, line: Line, lines
         )
         definiens = Definiens(
             fields.text("definiens", ""),
-            fields.text("wikidata", ""),
+            fields.text("wikidata", "", longest=MAX_ITEM_LENGTH),
             evidence,
             place,
             fields.texts("aliases"),

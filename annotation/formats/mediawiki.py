@@ -8,6 +8,7 @@ from dataclasses import replace
 from lxml import etree
 
 from annotation.formats.decoding import decode
+from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.formats.problems import InputError, Note, Notify
 from annotation.formats.records import Record
 from annotation.formats.wikitext import read_page
@@ -19,8 +20,8 @@ def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
     for page in _pages(decode(data, source, notify), source):
         line: int | None = page.sourceline  # type: ignore[assignment]
         title = (page.findtext("{*}title") or "").strip()
-        if not title:
-            raise InputError(source, line, "the page has no title")
+        if not 0 < len(title) <= MAX_TITLE_LENGTH:
+            raise InputError(source, line, f"a page needs a title of 1 to {MAX_TITLE_LENGTH} characters")
         # Of revisions with the same time stamp, or none, the last one wins.
         revisions = sorted(page.findall("{*}revision"), key=lambda item: item.findtext("{*}timestamp") or "")
         text = (revisions[-1].findtext("{*}text") or "") if revisions else ""
