@@ -22,6 +22,8 @@ DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME / "files"
 
+DEMO_FILE = ASSETS / "fixtures" / "demo.jsonl"
+
 REDIS_URL = os.environ.get("REDIS_URL", "")
 JOB_LEASE_SECONDS = float(os.environ.get("DEFREVIEW_LEASE_SECONDS", "30"))
 CORPORA_URL = os.environ.get("DEFREVIEW_CORPORA_URL", "https://raw.githubusercontent.com")

@@ -15,5 +15,6 @@ def own_storage(settings, tmp_path_factory):
 def pytest_collection_modifyitems(items):
     """Mark the tests that use the database, so that a second run can repeat just those on PostgreSQL."""
     for item in items:
-        if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+        fixtures = {"db", "transactional_db", "live_server"}
+        if fixtures.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)

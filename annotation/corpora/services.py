@@ -4,12 +4,12 @@ from typing import TypeVar
 from django.db import transaction
 from django.db.models import F
 
-from annotation.corpora.models import Document, Formula, Sentence, new_sentence_id
+from annotation.corpora.models import Document, Formula, Sentence, SourceFile, new_sentence_id
 from annotation.corpora.signals import document_changed
 from annotation.text import documents
 from defreview.errors import Refusal
 from defreview.jobs.kinds import JobKind
-from defreview.jobs.services import job_enqueue
+from defreview.jobs.services import ACTIVE, job_enqueue
 
 DELETE_DOCUMENTS = JobKind("delete-documents", "Delete documents", priority=5)
 # SQLite has one writer at a time, and people's saves wait behind every transaction.
@@ -72,3 +72,11 @@ def document_purge(document: Document) -> None:
         for batch in batches(ids):
             model.objects.filter(pk__in=batch).delete()
     Document.objects.filter(pk=document.pk).delete()
+
+
+def source_discard_if_unused(source: SourceFile) -> None:
+    # The same file may have been uploaded again, and be waiting for its import.
+    awaited = source.project.jobs.filter(status__in=ACTIVE, arguments__source=source.pk)
+    if not source.documents.exists() and not awaited.exists():
+        source.delete()
+        source.file.delete(save=False)

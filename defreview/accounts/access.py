@@ -15,7 +15,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from defreview.accounts.models import Contributor, Project, Role, User
 from defreview.accounts.selectors import projects_of, roles_of
 from defreview.accounts.services import contributor_of, project_require_active
-from defreview.errors import Refusal
+from defreview.errors import REFUSALS
 
 View = Callable[..., HttpResponseBase]
 
@@ -70,7 +70,7 @@ def project_view(*roles: Role, when_archived: bool = False) -> Callable[[View], 
                 if request.method not in ("GET", "HEAD") and not when_archived:
                     project_require_active(project)
                 return view(request, access, **arguments)
-            except Refusal as refusal:
+            except REFUSALS as refusal:
                 return refused(request, refusal, reverse("console:project", args=[slug]))
 
         vars(guarded)["roles"] = roles or tuple(Role)
@@ -79,7 +79,7 @@ def project_view(*roles: Role, when_archived: bool = False) -> Callable[[View], 
     return decorate
 
 
-def refused(request: HttpRequest, refusal: Refusal, otherwise: str) -> HttpResponse:
+def refused(request: HttpRequest, refusal: Exception, otherwise: str) -> HttpResponse:
     if request.headers.get("Accept") == "application/json":
         return JsonResponse({"error": str(refusal)}, status=400)
     if "HX-Request" in request.headers:

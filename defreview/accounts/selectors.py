@@ -22,6 +22,10 @@ def roles_of(user: User, project: Project) -> frozenset[str]:
     return frozenset(membership.roles if membership else ())
 
 
+def may_create_projects(user: User) -> bool:
+    return user.is_superuser or any(Role.LEAD in membership.roles for membership in user.memberships.all())
+
+
 def project_find(name: str) -> Project | None:
     """The project that a command's PROJECT means: by its slug, or else by its name, in any letter case."""
     wanted = name.strip().casefold()

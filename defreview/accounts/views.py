@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from defreview.accounts.access import Access, project_view, refused, signed_in
 from defreview.accounts.forms import AccountForm, RolesForm
 from defreview.accounts.models import Role
-from defreview.accounts.selectors import invitation_open
+from defreview.accounts.selectors import invitation_open, projects_of
 from defreview.accounts.services import invitation_accept, invitation_create, membership_set
 from defreview.errors import Refusal
 
@@ -29,7 +29,8 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         except Refusal as refusal:
             return refused(request, refusal, "/")
         login(request, user)
-        return redirect("console:project", invitation.project.slug) if invitation.project else redirect("/")
+        project = invitation.project or projects_of(user).first()
+        return redirect("console:project", project.slug) if project else redirect("/")
     return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
 
 

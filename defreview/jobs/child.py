@@ -20,16 +20,24 @@ Report = Callable[[float], None]
 SECONDS_BETWEEN_REPORTS = 0.5
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+class ComputationRefused(Refusal):
+    """The computation found its input wanting."""
+
+
+def follow_parent() -> None:
+    """In a child process: leave Ctrl-C to the parent, and die with it."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _work(pipe: Connection, refusals: tuple[type[Exception], ...]) -> None:
-    # Ctrl-C reaches the whole process group; the parent decides what becomes of the child.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    follow_parent()
     try:
         compute = pipe.recv()
         pipe.send(("result", compute(progress=lambda fraction: pipe.send(("progress", fraction)))))
@@ -44,7 +52,7 @@ def in_child(
 ) -> Result:
     """Return `compute(progress=…)`. An exception from `report`, which is called regularly, kills the child.
 
-    Exceptions of the classes in `refusals` come back as a Refusal with the same message.
+    Exceptions of the classes in `refusals` come back as ComputationRefused, with the same message.
     """
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
@@ -65,7 +73,7 @@ def in_child(
                     result: Result = value
                     return result
                 case "refusal", message:
-                    raise Refusal(message)
+                    raise ComputationRefused(message)
                 case _, details:
                     error = RuntimeError(details.strip().splitlines()[-1])
                     error.add_note(details)

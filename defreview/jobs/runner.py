@@ -10,8 +10,7 @@ from django.conf import settings
 from django.db import close_old_connections, connection
 from django.utils.module_loading import autodiscover_modules
 
-from annotation.formats.problems import InputError
-from defreview.errors import Refusal
+from defreview.errors import REFUSALS
 from defreview.jobs.kinds import HANDLERS, Done
 from defreview.jobs.models import Job
 from defreview.jobs.progress import JobProgress, Stopped
@@ -19,6 +18,7 @@ from defreview.jobs.services import job_claim, job_finish, job_put_back, job_ren
 
 logger = logging.getLogger(__name__)
 BEATS_PER_LEASE = 6
+_in_hand: dict[int, Job] = {}
 
 
 @contextmanager
@@ -48,13 +48,14 @@ def job_run(job_id: int) -> None:
     job = job_claim(job_id)
     if job is None:
         return
-    autodiscover_modules("tasks")
+    _in_hand[job.pk] = job
     try:
+        autodiscover_modules("tasks")
         with beating(lambda: job_renew(job)):
             outcome = HANDLERS[job.kind](job, JobProgress(job))
     except Stopped:
         return
-    except (Refusal, InputError) as error:
+    except REFUSALS as error:
         job_finish(job, Job.Status.FAILED, message=str(error))
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.title)
@@ -65,6 +66,16 @@ def job_run(job_id: int) -> None:
             job_finish(job, Job.Status.DONE, message=outcome.message, url=outcome.url)
         else:
             job_put_back(job)
+    finally:
+        # Another thread may have claimed it again already.
+        if _in_hand.get(job.pk) is job:
+            del _in_hand[job.pk]
+
+
+def jobs_in_hand_put_back() -> None:
+    """For a worker that is stopping: the next one need not wait for these leases to run out."""
+    for job in list(_in_hand.values()):
+        job_put_back(job)
 
 
 def job_run_in_worker(job_id: int) -> None:

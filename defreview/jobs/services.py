@@ -34,7 +34,7 @@ def _announce(job: Job) -> None:
 def job_enqueue(
     kind: JobKind,
     *,
-    project: Project | None,
+    project: Project,
     arguments: Mapping[str, Any] | None = None,
     title: str = "",
     started_by: User | None = None,
@@ -43,7 +43,7 @@ def job_enqueue(
     arguments = dict(arguments or {})
     digest = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()
     job, created = Job.objects.get_or_create(
-        key=f"{kind.name}:{project.pk if project else ''}:{digest}",
+        key=f"{kind.name}:{project.pk}:{digest}",
         status=Job.Status.QUEUED,
         defaults={
             "project": project,

@@ -1,4 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from extraction.learning import views
 
 app_name = "learning"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("models/", views.models, name="models"),
+    path("models/parser/", views.parser, name="parser"),
+    path("models/<slug:task>/train/", views.train, name="train"),
+    path("models/<slug:task>/<int:number>/activate/", views.activate, name="activate"),
+]

@@ -1,4 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from extraction.reports import views
 
 app_name = "reports"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("evaluation/", views.evaluation, name="evaluation"),
+    path("evaluation/start/", views.start, name="start"),
+    path("evaluation/upload/", views.upload, name="upload"),
+    path("evaluation/<int:pk>/", views.run, name="run"),
+    path("evaluation/<int:pk>/rescore/", views.rescore, name="rescore"),
+    path("evaluation/synonym/<int:pk>/", views.synonym, name="synonym"),
+]

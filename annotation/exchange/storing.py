@@ -1,0 +1,193 @@
+"""Writing one record into a project: as a new document, or onto the one with the same content."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from django.db import IntegrityError, transaction
+
+from annotation.corpora.models import Document, Formula, Sentence, SourceFile, new_sentence_id
+from annotation.corpora.selectors import DocumentText, documents_visible
+from annotation.corpora.services import MAX_TITLE, batches, document_purge, document_set_state, sentence_row
+from annotation.exchange.models import ImportReport
+from annotation.formats.records import Record
+from annotation.gold.services import candidates_replace, gold_import
+from annotation.labels.models import Suggestion
+from annotation.labels.services import labels_import, queue_add, sentence_retokenise, suggestions_store
+from annotation.text import documents
+from annotation.text.labels import Labels
+from annotation.text.tex import find_identifiers
+from defreview.accounts.models import Project
+from defreview.accounts.services import contributor_named
+from defreview.jobs.progress import Progress
+from defreview.wording import counted
+
+UNNAMED_AUTHOR = "Imported"
+UNNAMED_MODEL = "imported"
+
+
+def content_hash(document: documents.Document) -> str:
+    """The same for the same words, whatever the file's format, its name or the cuts between sentences."""
+    words = " ".join(" ".join(sentence.text.split()) for sentence in document.sentences)
+    return hashlib.sha256(words.encode()).hexdigest()
+
+
+@dataclass
+class Storer:
+    """Stores the records of one import, and counts them in its report.
+
+    With `answers_of`, labels are that contributor's answers. `credit` names the authors of unsigned ones.
+    """
+
+    project: Project
+    source: SourceFile | None
+    report: ImportReport
+    answers_of: str = ""
+    credit: str = UNNAMED_AUTHOR
+    progress: Progress = field(default_factory=Progress)
+
+    def store(self, record: Record) -> None:
+        digest = content_hash(record.document)
+        twins = documents_visible(self.project).filter(content_hash=digest)
+        if not twins.exists() and self._add(record, digest):
+            self.report.documents += 1
+            self.report.sentences += len(record.document.sentences)
+        else:
+            self.report.duplicates += 1
+            self._merge(record, DocumentText(twins.get()))
+
+    def _add(self, record: Record, digest: str) -> bool:
+        """False if an import on another machine added the same document meanwhile."""
+        pure = record.document
+        for leftover in self.project.documents.filter(state=Document.State.IMPORTING, content_hash=digest):
+            document_purge(leftover)
+        document = Document.objects.create(
+            project=self.project,
+            source=self.source,
+            title=pure.title[:MAX_TITLE] or "Untitled",
+            content_hash=digest,
+            collection=pure.collection,
+            sections=list(pure.sections),
+            metadata=dict(pure.metadata),
+        )
+        try:
+            rows = self._write_text(document, pure)
+            self._write_labels(record, dict(enumerate(rows)))
+            text = DocumentText(document)
+            self._write_gold(record, text)
+            if record.candidates:
+                candidates_replace(text=text, candidates=record.candidates, model=UNNAMED_MODEL, version=0)
+            try:
+                with transaction.atomic():
+                    self.progress.confirm()
+                    document_set_state(document=document, state=Document.State.READY)
+            except IntegrityError:
+                document_purge(document)
+                return False
+        except BaseException:
+            document_purge(document)
+            raise
+        return True
+
+    def _write_text(self, document: Document, pure: documents.Document) -> list[Sentence]:
+        rows, start = [], 0
+        for sentence in pure.sentences:
+            rows.append(sentence_row(document, sentence, start=start))
+            start += len(sentence.text) + 1
+        for number, batch in enumerate(batches(rows)):
+            self.progress.update(number * len(batch) / len(rows), f"Storing “{document.title}”")
+            with transaction.atomic():
+                used = self.project.sentences.filter(public_id__in=[row.public_id for row in batch])
+                taken = set(used.values_list("public_id", flat=True))
+                for row in batch:
+                    if row.public_id in taken:
+                        row.public_id = new_sentence_id()
+                queue_add(Sentence.objects.bulk_create(batch))
+        formulae = [
+            Formula(
+                document=document,
+                fid=formula.fid,
+                tex=formula.tex,
+                display=formula.display,
+                external_id=formula.external_id,
+                sentence=rows[formula.sentence],
+                token=formula.token,
+                identifiers=list(find_identifiers(formula.tex)),
+            )
+            for formula in pure.formulae
+        ]
+        for some in batches(formulae):
+            Formula.objects.bulk_create(some)
+        return rows
+
+    def _merge(self, record: Record, text: DocumentText) -> None:
+        pure = record.document
+        by_text = defaultdict(list)
+        for row in reversed(text.sentences):
+            by_text[row.text].append(row)
+        rows = {}
+        for index, sentence in enumerate(pure.sentences):
+            if by_text[sentence.text]:
+                rows[index] = by_text[sentence.text].pop()
+        for index in rows.keys() & record.labellings.keys():
+            spans = record.labellings[index].labels.spans
+            edges = {edge for span in spans for piece in span.ranges for edge in piece}
+            if edges.difference(*rows[index].tokens):
+                rows[index] = sentence_retokenise(sentence=rows[index], edges=edges)
+        self._write_labels(record, rows)
+        if unplaced := len(record.labellings.keys() - rows.keys()):
+            self._note(text, f"is cut differently here, so the labels of {counted(unplaced, 'sentence')}")
+        if record.gold or record.meanings:
+            text = DocumentText(text.row)
+            same_formulae = [(f.fid, f.tex) for f in pure.formulae] == [(f.fid, f.tex) for f in text.formulae]
+            if same_formulae and len(rows) == len(pure.sentences) == len(text.sentences):
+                self._write_gold(record, text)
+            else:
+                self._note(text, "has other sentences or formulae here, so the file's gold decisions")
+
+    def _note(self, text: DocumentText, cause: str) -> None:
+        self.report.notes.append(f"{self.report.name}: “{text.row.title}” {cause} were skipped.")
+
+    def _write_labels(self, record: Record, rows: dict[int, Sentence]) -> None:
+        sentences = record.document.sentences
+        stored_ids = {sentences[index].id: row.public_id for index, row in rows.items()}
+        answers: dict[tuple[str, bool], list[tuple[Sentence, Labels]]] = defaultdict(list)
+        suggestions = []
+        for index in sorted(rows.keys() & record.labellings.keys()):
+            labelling = record.labellings[index]
+            far_links = tuple(
+                replace(far, sentence=stored_ids[far.sentence])
+                for far in labelling.labels.far_links
+                if far.sentence in stored_ids
+            )
+            labels = replace(labelling.labels, far_links=far_links)
+            if labelling.origin == "model":
+                suggestions.append(
+                    Suggestion(
+                        sentence=rows[index],
+                        labels=labels.to_json(),
+                        confidence=labelling.confidence,
+                        model=labelling.author[:100] or UNNAMED_MODEL,
+                    )
+                )
+            else:
+                author = self.answers_of or labelling.author or self.credit
+                answers[author, labelling.origin == "curated" and not self.answers_of].append(
+                    (rows[index], labels)
+                )
+        for (author, curated), labelled in answers.items():
+            contributor = contributor_named(author)
+            for batch in batches(labelled):
+                self.progress.update(1, f"Storing the labels of “{record.document.title}”")
+                self.report.labelled += labels_import(
+                    project=self.project, contributor=contributor, labelled=batch, curated=curated
+                )
+        for some in batches(suggestions):
+            suggestions_store(some)
+
+    def _write_gold(self, record: Record, text: DocumentText) -> None:
+        if record.gold or record.meanings:
+            contributor = contributor_named(self.answers_of or self.credit)
+            self.report.decisions += gold_import(
+                text=text, gold=record.gold, meanings=record.meanings, contributor=contributor
+            )

@@ -1,0 +1,117 @@
+"""Term and identifier models behind the few operations that training needs. No Django: children run it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from annotation.text.meanings import RunRow
+from defreview.errors import Refusal
+from extraction import identifiers, terms
+from extraction.identifiers import Article, Linker
+from extraction.scoring.policy import score_run
+from extraction.scoring.tokens import TermScores, compare
+from extraction.terms import Example, Labeller, Prediction
+
+Report = Callable[[float], None]
+TOO_LITTLE = (terms.NotEnoughLabels, identifiers.NotEnoughGold)
+
+
+class Method(Protocol):
+    task: str
+    # The untrained model that suggests until a trained one does better, and the one trained by default.
+    baseline: str
+    default: str
+    names: tuple[str, ...]
+    trained: tuple[str, ...]
+    feature_version: str
+
+    def make(self, name: str, seed: int) -> Any: ...
+    def load(self, name: str, directory: Path) -> Any: ...
+    def positives(self, items: Sequence[Any]) -> int: ...
+    def score(self, model: Any, items: Sequence[Any]) -> float: ...
+    def score_out_of_fold(
+        self, name: str, items: Sequence[Any], folds: int, seed: int, progress: Report
+    ) -> float: ...
+
+
+class Terms:
+    task = "terms"
+    baseline = "rules"
+    default = "crf"
+    names = tuple(terms.TERM_MODELS)
+    trained = tuple(name for name in terms.TERM_MODELS if name != "rules")
+    feature_version = str(terms.FEATURE_VERSION)
+
+    def make(self, name: str, seed: int) -> Labeller:
+        return terms.make_labeller(name, seed=seed)
+
+    def load(self, name: str, directory: Path) -> Labeller:
+        return terms.load_labeller(name, directory)
+
+    def positives(self, items: Sequence[Example]) -> int:
+        return sum(item.labels.has_pair for item in items)
+
+    def score(self, model: Labeller, items: Sequence[Example]) -> float:
+        return self._macro_f1(items, model.predict(items))
+
+    def score_out_of_fold(
+        self, name: str, items: Sequence[Example], folds: int, seed: int, progress: Report
+    ) -> float:
+        return self._macro_f1(
+            items, terms.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
+        )
+
+    def _macro_f1(self, items: Sequence[Example], predictions: Sequence[Prediction]) -> float:
+        pairs = zip(items, predictions, strict=True)
+        return TermScores.pool(
+            compare(item.sentence, item.labels, found.labels) for item, found in pairs
+        ).macro_f1
+
+
+class Identifiers:
+    task = "identifiers"
+    baseline = "pm"
+    default = "svm"
+    names = tuple(identifiers.IDENTIFIER_MODELS)
+    trained = tuple(identifiers.TRAINED_MODELS)
+    feature_version = str(identifiers.FEATURE_VERSION)
+
+    def make(self, name: str, seed: int) -> Linker:
+        return identifiers.make_linker(name, seed=seed)
+
+    def load(self, name: str, directory: Path) -> Linker:
+        return identifiers.load_linker(name, directory)
+
+    def positives(self, items: Sequence[Article]) -> int:
+        complete = (formula for item in items for formula in item.gold if formula.complete)
+        return sum(meaning.state == "defined" for formula in complete for meaning in formula.meanings)
+
+    def score(self, model: Linker, items: Sequence[Article]) -> float:
+        return self._f1(
+            items, [row for item in items for row in identifiers.answer_rows(item, model.predict(item))]
+        )
+
+    def score_out_of_fold(
+        self, name: str, items: Sequence[Article], folds: int, seed: int, progress: Report
+    ) -> float:
+        return self._f1(
+            items, identifiers.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
+        )
+
+    def _f1(self, items: Sequence[Article], rows: Sequence[RunRow]) -> float:
+        return score_run([formula for item in items for formula in item.gold], rows).f1
+
+
+TERMS = Terms()
+IDENTIFIERS = Identifiers()
+METHODS: dict[str, Method] = {"terms": TERMS, "identifiers": IDENTIFIERS}
+
+
+def method_of(name: str) -> Method:
+    for method in METHODS.values():
+        if name in method.names:
+            return method
+    raise Refusal(
+        f"There is no model “{name}”. Terms: {', '.join(TERMS.names)}. "
+        f"Identifiers: {', '.join(IDENTIFIERS.names)}."
+    )

@@ -1,0 +1,57 @@
+"""Asking for background work, and choosing the live model. The web process calls these."""
+
+from django.db import transaction
+
+from annotation.exchange.public import ADD_CORPUS
+from annotation.exchange.services import IMPORT_FILE
+from annotation.labels.services import suggester_set
+from defreview.accounts.models import Project, User
+from defreview.accounts.services import project_lock
+from defreview.errors import Refusal
+from defreview.jobs.models import Job
+from defreview.jobs.services import ACTIVE, job_enqueue
+from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN
+from extraction.learning.methods import METHODS
+from extraction.learning.models import ModelVersion, Task
+from extraction.learning.selectors import labels_since_training
+from extraction.syntax import PARSERS
+
+
+def training_enqueue(*, project: Project, task: str, name: str = "", user: User | None = None) -> Job:
+    """With no name, the live model is retrained. However often this is asked, one run waits."""
+    arguments = {"task": task, "name": name}
+    title = f"Train {name or ('the term model' if task == Task.TERMS else 'the identifier model')}"
+    return job_enqueue(TRAIN, project=project, arguments=arguments, title=title, started_by=user)
+
+
+def training_is_due(project: Project, task: str) -> bool:
+    return 0 < project.retrain_after <= labels_since_training(project, task)
+
+
+def training_enqueue_if_due(*, project: Project, task: str) -> None:
+    # Half a corpus is not worth a run; the parse job that follows an import asks again.
+    importing = project.jobs.filter(kind__in=(IMPORT_FILE.name, ADD_CORPUS.name), status__in=ACTIVE)
+    if training_is_due(project, task) and not importing.exists():
+        training_enqueue(project=project, task=task)
+
+
+@transaction.atomic
+def version_activate(*, project: Project, task: str, version: ModelVersion | None) -> None:
+    """With no version, the baseline suggests again."""
+    if version and not version.file:
+        raise Refusal(f"The file of {version} has been removed. Train a new version.")
+    project_lock(project.pk)
+    project.model_versions.filter(task=task, is_live=True).update(is_live=False)
+    if version:
+        version.is_live = True
+        version.save(update_fields=["is_live"])
+    if task == Task.TERMS:
+        name, number = (version.name, version.number) if version else (METHODS[task].baseline, 0)
+        suggester_set(project=project, model=name, version=number)
+    job_enqueue(PRELABEL if task == Task.TERMS else LINK, project=project)
+
+
+def parser_switch_enqueue(*, project: Project, name: str, user: User) -> Job:
+    if name not in PARSERS:
+        raise Refusal(f"The parsers are {', '.join(PARSERS)}.")
+    return job_enqueue(SWITCH_PARSER, project=project, arguments={"parser": name}, started_by=user)

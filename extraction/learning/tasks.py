@@ -1,0 +1,81 @@
+from django.urls import reverse
+
+from annotation.labels.selectors import suggester_of
+from annotation.labels.services import suggester_set
+from defreview.jobs.child import ComputationRefused
+from defreview.jobs.kinds import Done, Unfinished, handles
+from defreview.jobs.models import Job
+from defreview.jobs.progress import Progress
+from defreview.jobs.services import job_enqueue
+from extraction.learning.kinds import CHOOSE_PARSER, LINK, PARSE, PRELABEL, SWITCH_PARSER, TRAIN
+from extraction.learning.models import Task
+from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, syntax_obtain, syntax_of
+from extraction.learning.selectors import name_to_retrain
+from extraction.learning.services import training_enqueue_if_due, training_is_due
+from extraction.learning.suggesting import documents_link, sentences_parse, sentences_suggest
+from extraction.learning.switching import parser_switch
+from extraction.learning.training import model_train, verdict
+
+
+@handles(PRELABEL)
+def prelabel(job: Job, progress: Progress) -> Done | Unfinished:
+    project = job.project
+    if not parser_is_at_hand(project):
+        # A download can take minutes; until then the rules work on the words alone.
+        sentences_suggest(project=project, syntax=NO_SYNTAX, progress=progress, head_only=True)
+        job_enqueue(CHOOSE_PARSER, project=project)
+        return Done()
+    is_finished = sentences_suggest(project=project, syntax=syntax_of(project, progress), progress=progress)
+    job_enqueue(LINK, project=project)
+    if not is_finished:
+        return Unfinished()
+    job_enqueue(PARSE, project=project)
+    return Done()
+
+
+@handles(CHOOSE_PARSER)
+def choose_parser(job: Job, progress: Progress) -> Done:
+    syntax = syntax_of(job.project, progress)
+    suggester = suggester_of(job.project)
+    suggester_set(project=job.project, model=suggester.model, version=suggester.version)
+    job_enqueue(PRELABEL, project=job.project)
+    return Done(syntax.choice.reason)
+
+
+@handles(LINK)
+def link(job: Job, progress: Progress) -> Done | Unfinished:
+    syntax = syntax_of(job.project, progress)
+    return Done() if documents_link(project=job.project, syntax=syntax, progress=progress) else Unfinished()
+
+
+@handles(PARSE)
+def parse(job: Job, progress: Progress) -> Done | Unfinished:
+    if not sentences_parse(project=job.project, syntax=syntax_of(job.project, progress), progress=progress):
+        return Unfinished()
+    for task in Task:
+        training_enqueue_if_due(project=job.project, task=task)
+    return Done()
+
+
+@handles(TRAIN)
+def train(job: Job, progress: Progress) -> Done:
+    project, task, name = job.project, job.arguments["task"], job.arguments["name"]
+    is_automatic = job.started_by_id is None and not name
+    if is_automatic and job.attempt == 1 and not training_is_due(project, task):
+        return Done()
+    try:
+        version = model_train(project=project, name=name or name_to_retrain(project, task), progress=progress)
+    except ComputationRefused as refusal:
+        # Too few labels so far is no failure of a run that nobody asked for.
+        if is_automatic:
+            return Done(str(refusal))
+        raise
+    return Done(verdict(version), reverse("learning:models", args=[project.slug]))
+
+
+@handles(SWITCH_PARSER)
+def switch_parser(job: Job, progress: Progress) -> Done | Unfinished:
+    syntax = syntax_obtain(job.arguments["parser"], progress)
+    if not parser_switch(project=job.project, syntax=syntax, progress=progress):
+        return Unfinished()
+    return Done(syntax.choice.reason)

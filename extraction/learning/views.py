@@ -1,0 +1,65 @@
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from defreview.accounts.access import Access, back, project_view
+from defreview.accounts.models import Role
+from defreview.errors import Refusal
+from defreview.jobs.pages import render_live
+from defreview.jobs.selectors import jobs_context
+from extraction.learning.kinds import SWITCH_PARSER, TRAIN
+from extraction.learning.methods import METHODS, Method
+from extraction.learning.parsing import pin_of
+from extraction.learning.selectors import name_to_retrain, versions_of
+from extraction.learning.services import parser_switch_enqueue, training_enqueue, version_activate
+from extraction.learning.standings import standings
+
+
+def _method(task: str) -> Method:
+    if task not in METHODS:
+        raise Http404
+    return METHODS[task]
+
+
+@require_safe
+@project_view(Role.LEAD)
+def models(request: HttpRequest, access: Access) -> HttpResponse:
+    project = access.project
+    context = {"standings": standings(project), "pin": pin_of(project)}
+    context |= jobs_context(project, kinds=(TRAIN, SWITCH_PARSER))
+    return render_live(request, "learning/models.html", context)
+
+
+@require_POST
+@project_view(Role.LEAD)
+def train(request: HttpRequest, access: Access, task: str) -> HttpResponse:
+    method, name = _method(task), request.POST.get("model", "")
+    if name and name not in method.trained:
+        raise Refusal(f"The models that can be trained are {', '.join(method.trained)}.")
+    # Named as an automatic run would be, so that the two never wait side by side.
+    name = "" if name == name_to_retrain(access.project, task) else name
+    training_enqueue(project=access.project, task=task, name=name, user=access.user)
+    return back(request, reverse("learning:models", args=[access.project.slug]))
+
+
+@require_POST
+@project_view(Role.LEAD)
+def activate(request: HttpRequest, access: Access, task: str, number: int) -> HttpResponse:
+    """Version 0 is the baseline."""
+    method = _method(task)
+    version = get_object_or_404(versions_of(access.project, task), number=number) if number else None
+    pin = pin_of(access.project)
+    if version and pin and version.parser.split()[0] != pin.name:
+        raise Refusal(f"{version} was trained with another parser. Train a new version.")
+    version_activate(project=access.project, task=task, version=version)
+    messages.success(request, f"{version or method.baseline} is live. Suggestions are being refreshed.")
+    return redirect("learning:models", access.project.slug)
+
+
+@require_POST
+@project_view(Role.LEAD)
+def parser(request: HttpRequest, access: Access) -> HttpResponse:
+    parser_switch_enqueue(project=access.project, name=request.POST.get("parser", ""), user=access.user)
+    return redirect("learning:models", access.project.slug)

@@ -1,0 +1,36 @@
+"""Scores in words and as plain-text tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+Scores = Mapping[str, Any]
+LEVELS = {
+    "term": "Term tokens",
+    "definition": "Definition tokens",
+    "sentence": "Sentences",
+    "span": "Exact spans",
+}
+RATIOS = ("precision", "recall", "f1")
+
+
+def headline(scores: Scores) -> str:
+    name, key = ("Macro F1", "macro_f1") if "macro_f1" in scores else ("Strict F1", "f1")
+    low, high = scores[f"{key}_interval"]
+    return f"{name} {scores[key]:.3f} (95% interval {low:.3f} to {high:.3f})."
+
+
+def table(scores: Scores) -> str:
+    if "macro_f1" in scores:
+        columns: tuple[str, ...] = RATIOS
+        rows = [(title, scores[level]) for level, title in LEVELS.items()]
+        last = f"Micro F1 {scores['micro_f1']:.3f}. {headline(scores)}"
+    else:
+        columns = ("tp", "fp", "ignored", "fn", *RATIOS)
+        rows = [("Strict", scores), ("Lenient", scores["lenient"])]
+        last = headline(scores)
+    width = max(len(title) for title, _ in rows)
+    lines = [" " * width + "".join(f"{column:>10}" for column in columns)]
+    for title, row in rows:
+        cells = (f"{row[column]:>10.3f}" if column in RATIOS else f"{row[column]:>10}" for column in columns)
+        lines.append(f"{title:<{width}}{''.join(cells)}")
+    return "\n".join([*lines, last])

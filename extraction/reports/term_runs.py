@@ -1,0 +1,80 @@
+"""Cross-validating a term model on a project's curated labels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, astuple
+from functools import partial
+
+from defreview.accounts.models import Project, User
+from defreview.errors import Refusal
+from defreview.jobs.child import in_child
+from defreview.jobs.progress import Progress
+from extraction.learning.examples import curations_of, examples_of
+from extraction.learning.methods import TERMS, TOO_LITTLE
+from extraction.learning.parsing import Syntax
+from extraction.reports.models import Run, SentenceOutcome
+from extraction.reports.runs import SEED, corpus_of, run_store
+from extraction.scoring.intervals import macro_f1_interval
+from extraction.scoring.tokens import Outcome, TermScores, compare
+from extraction.terms import Example, cross_validate
+
+
+def _named_counts(outcome: Outcome) -> dict[str, int]:
+    return {f"{level}-{kind}": n for level, counts in asdict(outcome).items() for kind, n in counts.items()}
+
+
+def _interval(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> tuple[float, float]:
+    groups = defaultdict(list)
+    for example, outcome in zip(examples, outcomes, strict=True):
+        groups[example.document or example.sentence.text].append(outcome)
+    pooled = [TermScores.pool(group) for group in groups.values()]
+    return macro_f1_interval(
+        [[astuple(p.term) for p in pooled], [astuple(p.definition) for p in pooled]], SEED
+    )
+
+
+def terms_evaluate(
+    *, project: Project, name: str, folds: int, syntax: Syntax, user: User | None, progress: Progress
+) -> Run:
+    curations = curations_of(project)
+    if not curations:
+        raise Refusal(f"“{project.name}” has no curated labels to evaluate on. Label some sentences first.")
+    examples = examples_of(curations, syntax, progress.part(0, 0.1))
+    folding = progress.part(0.1, 1)
+    predictions = in_child(
+        partial(cross_validate, name, examples, folds=folds, seed=SEED),
+        lambda done: folding.update(done, f"Cross-validating {name}"),
+        TOO_LITTLE,
+    )
+    pairs = zip(examples, predictions, strict=True)
+    outcomes = [compare(example.sentence, example.labels, found.labels) for example, found in pairs]
+    pooled = TermScores.pool(outcomes)
+    scores = pooled.to_json() | {
+        "macro_f1_interval": _interval(examples, outcomes),
+        "counts": _named_counts(pooled),
+    }
+    run = Run(
+        project=project,
+        task=TERMS.task,
+        model=name,
+        folds=min(folds, len({example.document or example.sentence.text for example in examples})),
+        seed=SEED,
+        parser=syntax.key,
+        feature_version=TERMS.feature_version,
+        position=max(curation.pk for curation in curations),
+        corpus=corpus_of({curation.sentence.document for curation in curations}),
+        size=len(examples),
+        started_by=user,
+    )
+    rows = [
+        SentenceOutcome(
+            run=run,
+            sentence=curation.sentence,
+            expected=curation.annotation.labels,
+            predicted=found.labels.to_json(),
+            confidence=found.confidence,
+            counts={name: count for name, count in _named_counts(outcome).items() if count},
+        )
+        for curation, found, outcome in zip(curations, predictions, outcomes, strict=True)
+    ]
+    return run_store(run, rows, scores, progress)
