@@ -1,10 +1,14 @@
+import os
+
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-pytest_plugins = ["tests.support.cast", "tests.support.browser"]
+pytest_plugins = ["tests.support.cast", "tests.support.browser", "tests.support.site"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "site"}
 
 
 @pytest.fixture(autouse=True)
@@ -12,9 +16,21 @@ def own_storage(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgresql", action="store_true", help="skip the tests rather than run them on SQLite"
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
     """Mark the tests that use the database, so that a second run can repeat just those on PostgreSQL."""
     for item in items:
-        fixtures = {"db", "transactional_db", "live_server"}
-        if fixtures.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
+        if DATABASE_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.database)
+    if config.getoption("--postgresql") and not os.environ.get("DEFREVIEW_TEST_DATABASE_URL"):
+        reason = "no PostgreSQL server in DEFREVIEW_TEST_DATABASE_URL"
+        if os.environ.get("CI") == "true":
+            raise pytest.UsageError(f"CI must provide this: {reason}")
+        for item in items:
+            item.add_marker(pytest.mark.skip(reason))

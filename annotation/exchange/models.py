@@ -25,7 +25,7 @@ class ImportReport(models.Model):
                 (self.documents, "document"),
                 (self.sentences, "sentence"),
                 (self.labelled, "labelled sentence"),
-                (self.decisions, "gold decision"),
+                (self.decisions, "gold change"),
             )
             if number
         ]

@@ -50,7 +50,7 @@ def gold_pinned(project: Project, version_name: str) -> PinnedGold:
         version_name = (
             versions_of(project).filter(sequence=sequence).values_list("name", flat=True).last() or ""
         )
-    formulae = {}
+    formulae: dict[Formula, GoldFormula] = {}
     for document in documents_with_gold(project):
         text = DocumentText(document)
         rows = {row.fid: row for row in text.formulae}

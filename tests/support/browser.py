@@ -1,26 +1,15 @@
 """Real Chromium. Every page fails its test on a script error, a CSP violation or a server error."""
 
-import os
-import shutil
-from pathlib import Path
-
 import pytest
 from django.conf import settings
 from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.chromium import find_chromium
 from tests.support.needs import lacking
 
-NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 expect.set_options(timeout=20_000)
-
-
-def find_chromium(playwright):
-    found = (os.environ.get("DEFREVIEW_TEST_CHROMIUM"), *map(shutil.which, NAMES))
-    return next(
-        (path for path in (*found, playwright.chromium.executable_path) if path and Path(path).exists()), None
-    )
 
 
 @pytest.fixture(scope="session")
