@@ -9,6 +9,7 @@ from annotation.labels.services.reshaping import (
     sentence_retokenise,
     sentence_split,
     sentences_join,
+    word_split,
 )
 from annotation.labels.services.suggestions import phrases_store, suggester_set, suggestions_store
 
@@ -29,4 +30,5 @@ __all__ = [
     "skips_return",
     "suggester_set",
     "suggestions_store",
+    "word_split",
 ]

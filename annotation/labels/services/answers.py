@@ -85,7 +85,7 @@ def _revise(revision: Annotation, save: Save, base: Annotation | None) -> Annota
     standing = curation.annotation if save.decides and curation else own
     is_stale = standing is not None and standing.labels not in (revision.labels, base and base.labels)
     # An edit of a conflicting save takes its place.
-    ended = [*save.settles, save.base] if is_stale else save.settles
+    ended = [*save.settles, save.base] if is_stale and save.base else save.settles
     conflicts = sentence.annotations.filter(contributor=revision.contributor, status=Status.CONFLICT)
     conflicts.filter(client_id__in=ended).update(status=Status.SUPERSEDED)
     if is_stale:

@@ -13,6 +13,7 @@ from annotation.labels.signals import curation_changed
 from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor, Project
 from defreview.accounts.services import project_lock
+from defreview.errors import Refusal
 
 # Changing it would make files that were imported before look new.
 IMPORT_NAMESPACE = uuid.UUID("6f1d5c1e-2b0a-4c57-9a53-0d6a3f8e7b41")
@@ -41,6 +42,8 @@ def labels_import(
     """
     project_lock(project.pk)
     rows = {sentence.pk: _imported(sentence, contributor, labels, curated) for sentence, labels in labelled}
+    if Sentence.objects.filter(pk__in=rows, retired_at__isnull=False).exists():
+        raise Refusal("Someone split or joined a sentence during the import. Import the file again.")
     ids = [row.client_id for row in rows.values()]
     known = set(Annotation.objects.filter(client_id__in=ids).values_list("sentence", flat=True))
     earlier = {a.sentence_id: a for a in answers_current().filter(sentence__in=rows, contributor=contributor)}

@@ -15,6 +15,7 @@ from annotation.labels.selectors import answers_current, curations_current, sent
 from annotation.labels.services.locking import sentence_locked
 from annotation.labels.services.queue import queue_refresh
 from annotation.labels.signals import curation_changed
+from annotation.text.documents import is_formula
 from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor
 from defreview.errors import Refusal
@@ -25,8 +26,8 @@ Method = Curation.Method
 FIRMNESS = (Method.SOLE, Method.AGREED, Method.IMPORTED, Method.DECIDED)
 
 
-def _current(sentence: Sentence) -> Sentence:
-    sentence = sentence_locked(sentence)
+def _current(sentence: Sentence, *, when_archived: bool = False) -> Sentence:
+    sentence = sentence_locked(sentence, when_archived=when_archived)
     reshaping.sentence_require_current(sentence)
     return sentence
 
@@ -50,7 +51,20 @@ def sentences_join(*, first: Sentence, second: Sentence, contributor: Contributo
 def sentence_retokenise(*, sentence: Sentence, edges: Iterable[int]) -> Sentence:
     """Cut its tokens at those offsets. Returns the successor, or the sentence itself if none is cut."""
     successor = reshaping.with_tokens_split(sentence, edges)
-    return _succeed([_current(sentence)], [successor])[0] if successor else sentence
+    return _succeed([_current(sentence, when_archived=True)], [successor])[0] if successor else sentence
+
+
+@transaction.atomic
+def word_split(*, sentence: Sentence, token: int, head: str) -> Sentence:
+    """Cut that token in two, after `head`."""
+    sentence = _current(sentence)
+    words = sentence.pure().words
+    word = words[token] if token < len(words) else ""
+    if is_formula(word):
+        raise Refusal("A formula is one token, and cannot be split.")
+    if not head or head == word or not word.startswith(head):
+        raise Refusal("Choose a place inside the word.")
+    return sentence_retokenise(sentence=sentence, edges=[sentence.tokens[token][0] + len(head)])
 
 
 @transaction.atomic
@@ -134,7 +148,8 @@ def _heirs(parts: Sequence[Annotation], old: list[Sentence], new: list[Sentence]
 
 def _inherit_labels(old: list[Sentence], new: list[Sentence], joiner: Contributor | None) -> None:
     live = Annotation.objects.filter(sentence__in=old).exclude(status=Status.SUPERSEDED)
-    answers, conflicts = defaultdict(list), []
+    answers: dict[int, list[Annotation]] = defaultdict(list)
+    conflicts: list[Annotation] = []
     for row in live.order_by("pk"):
         (answers[row.contributor_id] if row.status == Status.CURRENT else conflicts).append(row)
     heirs = [heir for parts in answers.values() for heir in _heirs(parts, old, new)]

@@ -1,0 +1,151 @@
+"""A sentence as one person may see it. Every screen that shows labels goes through here."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import OuterRef, Subquery
+from django.urls import reverse
+
+from annotation.corpora.markup import label_highlights, sentence_html
+from annotation.corpora.models import Sentence
+from annotation.labels.models import Annotation, Suggestion
+from annotation.labels.selectors import curations_current, sentences_named
+from annotation.labels.wire import to_wire
+from annotation.text.labels import Labels
+from defreview.accounts.access import Access
+
+
+@dataclass(frozen=True)
+class Card:
+    """`answer` is the revision to edit: the person's own, the curated one or, for a lead, another's."""
+
+    sentence: Sentence
+    before: int | None
+    after: int | None
+    answer: Annotation | None
+    is_own: bool
+    curated: Annotation | None
+    # Whether this person's save would be a lead's decision.
+    decides: bool
+    conflicts: Sequence[Annotation]
+
+    @property
+    def suggestion(self) -> Suggestion | None:
+        """Never offered over an answer."""
+        return None if self.answer else getattr(self.sentence, "suggestion", None)
+
+    @property
+    def state(self) -> str:
+        if self.sentence.excluded:
+            return "excluded"
+        if self.conflicts:
+            return "conflict"
+        return "labelled" if self.answer else "open"
+
+    @property
+    def html(self) -> str:
+        shown = None if self.sentence.excluded else self.answer or self.suggestion
+        labels = Labels.from_json(shown.labels) if shown else Labels()
+        return sentence_html(
+            self.sentence.pure(), label_highlights(labels, "" if self.answer else "suggested")
+        )
+
+
+def cards_of(access: Access, sentences: Collection[int]) -> list[Card]:
+    """In reading order, in three queries."""
+    today = Sentence.objects.filter(document=OuterRef("document"), retired_at=None).values("pk")
+    rows = (
+        Sentence.objects.filter(pk__in=sentences)
+        .select_related("document", "queued", "suggestion", "phrases")
+        .defer("document__metadata")
+        .annotate(
+            before=Subquery(today.filter(start__lt=OuterRef("start")).order_by("-start")[:1]),
+            after=Subquery(today.filter(start__gt=OuterRef("start")).order_by("start")[:1]),
+        )
+        .order_by("document_id", "start")
+    )
+    live = Annotation.objects.filter(sentence__in=sentences).exclude(status=Annotation.Status.SUPERSEDED)
+    revisions = defaultdict(list)
+    for revision in live.select_related("contributor").order_by("pk"):
+        revisions[revision.sentence_id].append(revision)
+    curations = curations_current().filter(sentence__in=sentences).select_related("annotation__contributor")
+    curated = {curation.sentence_id: curation.annotation for curation in curations}
+    return [
+        _card(access, row, (row.before, row.after), revisions[row.pk], curated.get(row.pk)) for row in rows
+    ]
+
+
+def _card(
+    access: Access,
+    sentence: Sentence,
+    neighbours: tuple[int | None, int | None],
+    revisions: Sequence[Annotation],
+    curated: Annotation | None,
+) -> Card:
+    me = access.contributor.pk
+    answers = [row for row in revisions if row.status == Annotation.Status.CURRENT]
+    own = next((row for row in answers if row.contributor_id == me), None)
+    counted = [row for row in answers if not row.extra]
+    # Until a sentence is curated or has its answers, this person may be asked, and sees nobody else's.
+    decides = access.is_lead and bool(curated or (counted and len(counted) >= sentence.queued.answers_wanted))
+    answer = (curated or own or counted[0]) if decides else (own or curated)
+    conflicts = [r for r in revisions if r.status == Annotation.Status.CONFLICT and r.contributor_id == me]
+    is_own = answer is not None and answer.contributor_id == me
+    return Card(sentence, *neighbours, answer, is_own, curated, decides, conflicts)
+
+
+def cards_around(access: Access, sentences: Collection[int]) -> list[Card]:
+    """With their neighbours' cards."""
+    cards = cards_of(access, sentences)
+    neighbours = {pk for card in cards for pk in (card.before, card.after) if pk and pk not in sentences}
+    return cards + cards_of(access, neighbours)
+
+
+def cards_json(access: Access, cards: Sequence[Card]) -> list[dict[str, Any]]:
+    shown = (row for card in cards for row in (card.answer, card.suggestion, *card.conflicts) if row)
+    named = sentences_named(access.project.pk, (Labels.from_json(row.labels) for row in shown))
+    return [_json(card, named, access.project.slug) for card in cards]
+
+
+def _json(card: Card, named: dict[str, Sentence], slug: str) -> dict[str, Any]:
+    sentence, answer, suggestion = card.sentence, card.answer, card.suggestion
+    document, phrases = sentence.document, getattr(sentence, "phrases", None)
+
+    def wired(row: Annotation | Suggestion) -> dict[str, Any]:
+        return to_wire(Labels.from_json(row.labels), sentence, named)
+
+    return {
+        "id": sentence.pk,
+        "publicId": sentence.public_id,
+        "url": reverse("labels:sentence", args=[slug, sentence.pk]),
+        "place": [document.pk, sentence.start, sentence.end],
+        "text": sentence.text,
+        "tokens": sentence.tokens,
+        "marks": [mark[:3] for mark in sentence.marks],
+        "phrases": phrases.ranges if phrases else [],
+        "document": document.title,
+        "section": "" if sentence.section is None else document.sections[sentence.section],
+        "collection": document.collection,
+        "before": card.before,
+        "after": card.after,
+        "reason": sentence.queued.reason,
+        "excluded": sentence.excluded,
+        "decides": card.decides,
+        "answer": answer
+        and {
+            "id": answer.client_id,
+            "labels": wired(answer),
+            "author": "" if card.is_own else answer.contributor.name,
+            "overruled": card.curated is not None and card.curated.labels != answer.labels,
+        },
+        "suggestion": suggestion
+        and {
+            "labels": wired(suggestion),
+            "model": suggestion.model,
+            "version": suggestion.version,
+            "confidence": suggestion.confidence,
+        },
+        "conflicts": [{"id": row.client_id, "labels": wired(row)} for row in card.conflicts],
+    }

@@ -1,0 +1,92 @@
+"""What the editor sends, checked. Labels are checked in wire.py."""
+
+import json
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest
+
+from defreview.errors import Refusal
+
+MAX_ID = 2**63 - 1
+MAX_COUNTER = 2**31 - 1
+MAX_NOTE = 2000
+MAX_AHEAD = 20
+
+
+def _integer(digits: str) -> int:
+    if abs(number := int(digits)) > MAX_ID:
+        raise ValueError(digits)
+    return number
+
+
+def json_body(request: HttpRequest) -> dict[str, Any]:
+    try:
+        body = json.loads(request.body, parse_int=_integer)
+        # Neither database stores half a surrogate pair.
+        json.dumps(body, ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        raise Refusal("The request is not valid JSON.") from error
+    if not isinstance(body, dict):
+        raise Refusal("The request is not a JSON object.")
+    return body
+
+
+def cleaned(form_class: type[forms.Form], data: Any) -> dict[str, Any]:
+    form = form_class(data if isinstance(data, dict) else {})
+    if not form.is_valid():
+        name, errors = next(iter(form.errors.items()))
+        raise Refusal(f"The request's “{name}” is wrong: {errors[0]}")
+    return form.cleaned_data
+
+
+class ListField(forms.Field):
+    def __init__(self, item: forms.Field, limit: int) -> None:
+        super().__init__(required=False)
+        self.item, self.limit = item, limit
+
+    def clean(self, value: Any) -> list[Any]:
+        if not isinstance(value or [], list) or len(value or []) > self.limit:
+            raise forms.ValidationError(f"Give a list of {self.limit} items at most.")
+        return [self.item.clean(item) for item in value or []]
+
+
+class NextForm(forms.Form):
+    count = forms.IntegerField(min_value=1, max_value=MAX_AHEAD)
+    held = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), MAX_AHEAD)
+    done = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), 5000)
+
+
+class SaveForm(forms.Form):
+    id = forms.UUIDField()
+    base = forms.UUIDField(required=False)
+    settles = ListField(forms.UUIDField(), 100)
+    decides = forms.BooleanField(required=False)
+    unless_answered = forms.BooleanField(required=False)
+    seconds = forms.FloatField(required=False, min_value=0)
+    guidelines_version = forms.IntegerField(min_value=0, max_value=MAX_COUNTER)
+    queue_reason = forms.CharField(required=False, max_length=20)
+
+
+class SuggestionForm(forms.Form):
+    model = forms.CharField(max_length=100)
+    version = forms.IntegerField(min_value=0, max_value=MAX_COUNTER)
+    confidence = forms.FloatField(required=False)
+
+
+class FlagForm(forms.Form):
+    id = forms.UUIDField()
+    note = forms.CharField(required=False, max_length=MAX_NOTE)
+
+
+class ExcludeForm(forms.Form):
+    excluded = forms.BooleanField(required=False)
+
+
+class ReshapeForm(forms.Form):
+    """`split` starts a sentence at `token`; `word` cuts that token after `head`; `join` takes in `other`."""
+
+    action = forms.ChoiceField(choices=[(name, name) for name in ("split", "word", "join")])
+    token = forms.IntegerField(required=False, min_value=0)
+    head = forms.CharField(required=False, strip=False)
+    other = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)

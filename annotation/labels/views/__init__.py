@@ -1,0 +1,1 @@
+"""The Label, Document and My answers screens, and what their scripts call."""

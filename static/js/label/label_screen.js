@@ -1,0 +1,137 @@
+// The Label screen: sentences from the queue, fetched ahead, and the trail of those already seen.
+
+import { requestJson } from "../http.js";
+import { toast } from "../toast.js";
+import { link, partsOf, signInLink } from "./dom.js";
+import { Editor } from "./editor.js";
+import { outbox } from "./outbox.js";
+
+// The one on the screen among them.
+const SENTENCES_HELD = 6;
+const LONGEST_TRAIL = 200;
+const EAGER_MS = 1500;
+const PATIENT_MS = 20_000;
+// After this the page stops renewing its claims, and the sentences go back to the others.
+const AWAY_SECONDS = 300;
+
+const root = document.getElementById("label");
+const parts = partsOf(root);
+const counted = new Set();
+let trail = [];
+// The place in the trail of the sheet on the screen; its length while there is none.
+let position = 0;
+let ahead = [];
+let isFetching = false;
+let mustFetchAgain = false;
+let waits = 0;
+let timer;
+
+const editor = new Editor({
+  done(sheet) {
+    if (sheet.isSent && !sheet.card.answer) counted.add(sheet.card.id);
+    goTo(position + 1);
+  },
+  skip(sheet) {
+    if (!sheet.base && !sheet.skipped) outbox.add("skip", sheet.card);
+    sheet.skipped = !sheet.base;
+    goTo(position + 1);
+  },
+  back() {
+    if (position === 0) return toast("Nothing more to undo here. Earlier sentences are under My answers.");
+    const sheet = trail[position - 1];
+    if (sheet.excluded) sheet.exclude(false);
+    goTo(position - 1);
+  },
+  replaced(sheets) {
+    const stays = (sheet) => !sheets.some((successor) => successor.overlaps(sheet));
+    const seen = trail.slice(0, position).filter(stays);
+    trail = [...seen, ...sheets, ...trail.slice(position).filter(stays)];
+    ahead = ahead.filter(stays);
+    goTo(seen.length);
+  },
+  reasonFor: (sheet) => sheet.card.reason,
+});
+
+function goTo(place) {
+  const forgotten = Math.max(0, place - LONGEST_TRAIL);
+  for (const sheet of trail.splice(0, forgotten)) editor.desk.delete(sheet.card.id);
+  position = place - forgotten;
+  waits = 0;
+  showCurrent();
+  fetchAhead();
+}
+
+function showCurrent() {
+  if (position === trail.length && ahead.length) trail.push(ahead.shift());
+  const sheet = trail[position] ?? null;
+  editor.show(sheet);
+  showNotice(sheet ? null : "loading");
+  const title = sheet && [sheet.card.document, sheet.card.section].filter(Boolean).join(" › ");
+  parts.place.replaceChildren(sheet ? link(sheet.card.url, title) : "");
+  const done = Number(root.dataset.done) + counted.size;
+  const total = Math.max(Number(root.dataset.total), done + ahead.length + (sheet && !sheet.base ? 1 : 0));
+  parts.count.textContent = `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
+  Object.assign(parts.progress, { max: total || 1, value: done });
+}
+
+function showNotice(name) {
+  for (const notice of root.querySelectorAll("[data-notice]")) notice.hidden = notice.dataset.notice !== name;
+  parts.back.hidden = !name || name === "loading" || position === 0;
+}
+
+function showEnd({ skipped = 0, held = 0 }) {
+  // The server does not know yet of skips that are still in the outbox.
+  showNotice(outbox.waiting.length ? "loading" : "end");
+  parts.unskip.hidden = !skipped;
+  parts.skipped.textContent = skipped;
+  parts.heldLine.hidden = !held;
+  parts.held.textContent = held;
+}
+
+function showTrouble(error) {
+  showNotice("trouble");
+  parts.trouble.replaceChildren(error.message, " ", error.status === 401 ? signInLink("Sign in again") : "");
+}
+
+/** Renew the claims, and fetch fresh cards for all that is held, so that a new model's suggestions come in. */
+async function fetchAhead() {
+  mustFetchAgain = isFetching;
+  if (isFetching) return;
+  isFetching = true;
+  clearTimeout(timer);
+  const ids = (sheets) => sheets.map((sheet) => sheet.card.id);
+  const held = ids([...trail.slice(position).filter((sheet) => !sheet.isDone), ...ahead]).slice(0, SENTENCES_HELD);
+  const done = [...outbox.entries.filter(({ kind }) => kind !== "flag").map((entry) => entry.sentence), ...ids(trail)];
+  try {
+    take(await requestJson(root.dataset.next, { count: SENTENCES_HELD, held, done }));
+  } catch (error) {
+    if (!("status" in error)) throw error;
+    if (!editor.sheet) showTrouble(error);
+  } finally {
+    isFetching = false;
+  }
+  if (mustFetchAgain) fetchAhead();
+  else schedule();
+}
+
+function take(reply) {
+  const { sheet } = editor;
+  const before = sheet && JSON.stringify(sheet.card);
+  editor.desk.take(reply.cards, sheet);
+  // A reply that was overtaken by a split or a join still names the old sentence.
+  const isNew = (candidate) => !trail.some((seen) => seen.overlaps(candidate));
+  ahead = reply.sentences.map((id) => editor.desk.get(id)).filter(isNew);
+  if (sheet) return before === JSON.stringify(sheet.card) || editor.draw();
+  showCurrent();
+  if (!editor.sheet && !reply.sentences.length) showEnd(reply);
+}
+
+function schedule() {
+  const isWaiting = !editor.sheet || editor.sheet.isPending;
+  const delay = isWaiting ? Math.min(PATIENT_MS, EAGER_MS * 1.2 ** waits++) : PATIENT_MS;
+  timer = setTimeout(() => (document.hidden || editor.secondsIdle > AWAY_SECONDS ? schedule() : fetchAhead()), delay);
+}
+
+document.addEventListener("visibilitychange", () => document.hidden || fetchAhead());
+outbox.addEventListener("sent", () => editor.sheet || outbox.waiting.length || fetchAhead());
+goTo(0);
