@@ -6,7 +6,8 @@ from pathlib import Path
 
 from extraction.terms.features import Rows
 
-TRAINING = {"algorithm": "lbfgs", "c1": 0.0, "c2": 3.0, "max_iterations": 50}
+# Chosen on DEFT, which the paper's benchmarks do not overlap.
+TRAINING = {"algorithm": "lbfgs", "c1": 0.0, "c2": 6.0, "max_iterations": 50, "min_freq": 2}
 
 Marginals = dict[str, list[float]]
 

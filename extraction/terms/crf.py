@@ -61,7 +61,7 @@ class CrfLabeller:
 
         frequencies = Frequencies.of([example.sentence for example in examples])
         rows = [sentence_features(example, self._classes, frequencies) for example in examples]
-        tags = [_states(example) for example in examples]
+        tags = [example.labels.tags(example.sentence.tokens) for example in examples]
         step()
         chains = []
         decided: list[Marginals] = [{} for _ in examples]
@@ -147,10 +147,6 @@ def _inner_splits(examples: Sequence[Example], seed: int) -> list[Split]:
     if all(2 * sum(positive[index] for index in train) >= sum(positive) for train, _ in parts):
         return parts
     return splits(examples, INNER_FOLDS, seed, by_document=False)
-
-
-def _states(example: Example) -> list[str]:
-    return list(example.labels.tags(example.sentence.tokens))
 
 
 def _out_of_fold(

@@ -42,6 +42,7 @@ ARGUING = _words(
     "if when whenever where because since although though unless whether so that then thus therefore hence "
     "suppose assume consequently however but clearly now"
 )
+REPORTING = _words("note notice observe recall say see show mean assume suppose so such")
 # Words of the argument, not of the field: a subject with one of them is no term.
 DISCOURSE = _words(
     "advantage aim alternative answer approach article aspect assumption author benefit case challenge "
@@ -49,7 +50,7 @@ DISCOURSE = _words(
     "exception fact fig. figure focus following former goal idea issue key last latter main motivation next "
     "objective only other paper possibility problem proof purpose question reason remainder rest result "
     "results resulting same section situation solution step study table task thing trick way work above "
-    "first second third final previous"
+    "first second third final previous input output value definition features"
 )
 # Before the noun of a predicate, they make it a judgement.
 JUDGEMENTS = _words(
@@ -60,7 +61,7 @@ JUDGEMENTS = _words(
 # As the noun of a predicate, they say where a thing belongs in the argument and not what it is.
 EMPTY_GENERA = _words(
     "bit case choice consequence example exception instance issue lot matter reason result same step subject "
-    "topic candidate"
+    "topic candidate basis fit"
 )
 # They stand before a term that is mentioned as a word.
 MENTIONS = _words("term word phrase name notion concept so-called")

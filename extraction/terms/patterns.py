@@ -90,7 +90,8 @@ def _term_between(*closers: str) -> Callable[[Reading, Range], Pair]:
     def locate(reading: Reading, opening: Range) -> Pair:
         for index in range(opening[1] + 1, opening[1] + REACH // 4):
             for closer in map(str.split, closers):
-                if reading.lower[index : index + len(closer)] == closer:
+                aside = reading.word(index - 1) == "," and closer == ["as"]
+                if reading.lower[index : index + len(closer)] == closer and not aside:
                     return term_in(reading, (opening[1], index)), _rest_of_clause(
                         reading, index + len(closer)
                     )
@@ -110,7 +111,7 @@ PATTERNS = (
     Pattern("defined as", "explicit", cue(rf"{_BE}defined (?:as|to be)"), _term_first),
     Pattern("defined by", "likely", cue(rf"{_BE}defined by"), _term_first),
     Pattern("define as", "explicit", cue("defines?"), _term_between("as", "to be")),
-    Pattern("definition of", "likely", cue("definition of"), _term_between("is", ":")),
+    Pattern("definition of", "explicit", cue("definition of"), _term_between("is", ":")),
     Pattern("we mean", "explicit", cue("by"), _term_between("we mean")),
     Pattern(
         "use the term", "explicit", cue("use(?= the term )"), _term_between("to refer to", "to denote", "for")

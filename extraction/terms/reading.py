@@ -15,7 +15,7 @@ from extraction.terms import lexicon
 
 # No subject stands further from its verb, and the limit keeps the work in step with the sentence's length.
 REACH = 60
-CLAUSE_JOINERS = frozenset({"and", "but", "while", "whereas", "so", "where"})
+CLAUSE_JOINERS = frozenset({"and", "but", "while", "whereas", "so", "where", "because"})
 
 
 class Reading:
@@ -30,8 +30,10 @@ class Reading:
         self.phrases = noun_phrases(sentence, parse) if parse else self._guess_phrases()
         self.phrase_at = {index: phrase for phrase in self.phrases for index in range(*phrase)}
         marks = [mark for mark in sentence.marks if mark.kind in ("bold", "italic")]
+        # A letter or two in italics is a symbol.
+        marks = [mark for mark in marks if mark.end - mark.start > 2]
         self.emphasised = [
-            end - start > 2 and word != "$" and any(mark.start <= start and end <= mark.end for mark in marks)
+            word != "$" and any(mark.start <= start and end <= mark.end for mark in marks)
             for word, (start, end) in zip(self.lower, sentence.tokens, strict=True)
         ]
         self._line = "".join(f" {word}" for word in self.lower) + " "
@@ -47,7 +49,9 @@ class Reading:
             yield bisect_left(self._offsets, match.start()), bisect_left(self._offsets, match.end())
 
     def subject(self, verb: Range) -> Range | None:
-        """From the start of the subject up to the verb."""
+        """From the start of the subject up to the verb. An infinitive or a second verb has none of its own."""
+        if self.word(verb[0] - 1) in ("to", "and"):
+            return None
         start = self._parsed_subject(verb)
         if start is None:
             start = self._guess_subject(verb[0])
@@ -102,6 +106,8 @@ class Reading:
         word = self.lower[index]
         if word in CLAUSE_JOINERS and self.word(index - 1) == ",":
             return True
+        if word == "that":
+            return self.word(index - 1).removesuffix("s") in lexicon.REPORTING
         return word in (",", ";", ":") or word in lexicon.ARGUING or self.classes[index] == "AUX"
 
     def _guess_phrases(self) -> list[Range]:

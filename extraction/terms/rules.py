@@ -77,17 +77,16 @@ def _reads_like_definition(reading: Reading, match: Match) -> bool:
         return False
     if not _says_something(reading, match.definition):
         return False
-    if any(reading.emphasised[slice(*match.term)]):
-        return match.pattern.name != "is" or reading.classes[match.definition[0]] not in (
-            "VERB",
-            "ADV",
-            "ADP",
-        )
     if match.pattern.strength == "explicit":
         return True
+    emphasised = any(reading.emphasised[slice(*match.term)])
+    opening = reading.word(match.definition[0])
     if match.definition < match.term:
         # "also called" gives another name, not a meaning.
-        return reading.word(match.cue[0]) != "also" and reading.word(match.definition[0]) in ("a", "an")
+        described = opening in ("a", "an") or (emphasised and opening != "the")
+        return described and reading.word(match.cue[0]) not in ("also", "sometimes")
+    if emphasised and (match.pattern.name != "is" or opening in lexicon.ARTICLES):
+        return True
     if not _is_stated_plainly(reading, match):
         return False
     if match.pattern.name == "is a":
@@ -102,6 +101,8 @@ def _reads_like_definition(reading: Reading, match: Match) -> bool:
 def _names_concept(reading: Reading, term: Range) -> bool:
     words = reading.lower[slice(*term)]
     if words[0] in lexicon.POINTERS | lexicon.PRONOUNS | lexicon.PREPOSITIONS | lexicon.SUBORDINATORS:
+        return False
+    if len(words) == 1 and words[0] in lexicon.MENTIONS:
         return False
     return not all(map(is_symbol, words)) and reading.classes[term[0]] not in ("AUX", "CCONJ", "NUM")
 
@@ -133,6 +134,10 @@ def _is_stated_plainly(reading: Reading, match: Match) -> bool:
         *lexicon.MENTIONS,
     ):
         return False
+    if reading.word(match.term[1]) == "and" or reading.word(match.term[1]).isdigit():
+        return False
+    if reading.classes[slice(*match.term)] == ["VERB"] and reading.word(match.term[0]).endswith("ed"):
+        return False
     term = reading.lower[slice(*match.term)]
     return lexicon.DISCOURSE.isdisjoint(term) and lexicon.JUDGEMENTS.isdisjoint(term)
 
@@ -152,5 +157,5 @@ def _defines_plural(reading: Reading, match: Match) -> bool:
     if phrase is None or reading.word(match.cue[0]) != "are" or reading.word(match.term[0] - 1) == "the":
         return False
     plural = reading.word(phrase[1] - 1).endswith("s")
-    relative = reading.word(phrase[1]) in ("that", "which", "whose", "who")
+    relative = not {"that", "which", "whose", "who"}.isdisjoint(reading.lower[phrase[1] : phrase[1] + 4])
     return plural and relative and lexicon.JUDGEMENTS.isdisjoint(reading.lower[slice(*phrase)])

@@ -67,6 +67,12 @@ def _stands_before_term(reading: Reading, index: int, limit: int) -> bool:
 
 
 def _phrase_end(reading: Reading, start: int, limit: int) -> int:
+    # A few content words that fill their slot are one term, whatever a parser makes of them.
+    for end in range(start + 1, min(start + 4, limit) + 1):
+        if reading.classes[end - 1] not in ("NOUN", "PROPN", "ADJ", "ADV", "VERB"):
+            break
+        if end == limit or reading.word(end) in ("(", "if"):
+            return end
     end = reading.phrase_at.get(start, (start, start + 1))[1]
     # Parsers cut an unknown compound short, so go on while nothing marks a new phrase.
     while end < limit and (reading.classes[end] in ("NOUN", "PROPN") or reading.word(end - 1) == "-"):

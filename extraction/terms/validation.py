@@ -21,6 +21,8 @@ def cross_validate(
 
     Where all examples come from one document, the folds are by sentence.
     """
+    if not examples:
+        raise NotEnoughLabels("There are no labelled sentences to cross-validate on. Label some first.")
     parts = splits(examples, folds, seed)
     if len(parts) < 2:
         parts = splits(examples, folds, seed, by_document=False)
