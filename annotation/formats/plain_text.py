@@ -14,9 +14,10 @@ from annotation.text.tokenising import find_formulae
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
 _DELIMITED = re.compile(
-    r"\$\$(?P<dollars>(?:[^$]|\$(?!\$))+)\$\$"
-    r"|(?<!\\)\\\[(?P<brackets>(?:[^\\]|\\[^][])+)\\\]"
-    r"|(?<!\\)\\\((?P<inline>(?:[^\\]|\\[^()])+)\\\)"
+    r"(?P<touching>(?<!\$)\$[^$\s]++(?:\$\$[^$\s]++)+\$(?!\$))"
+    r"|\$\$(?:[^$]|\$(?!\$))++\$\$"
+    r"|(?<!\\)\\\[(?:[^\\]|\\[^][])++\\\]"
+    r"|(?<!\\)\\\((?P<inline>(?:[^\\]|\\[^()])++)\\\)"
 )
 _BULLET = re.compile(r"[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+")
 
@@ -47,6 +48,9 @@ def _pieces(paragraph: str) -> Iterator[tuple[str, str]]:
     paragraph = "\n" + paragraph
     position = 0
     for match in _DELIMITED.finditer(paragraph):
+        if match["touching"]:
+            # In $a$$b$$c$ no formula is displayed.
+            continue
         yield from _dollar_pieces(paragraph[position : match.start()])
         yield match[0][2:-2], "inline" if match["inline"] else "display"
         position = match.end()

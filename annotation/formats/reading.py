@@ -12,6 +12,7 @@ from annotation.formats.decoding import decode
 from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError, Note, Notify
 from annotation.formats.records import Record
+from annotation.text.tokenising import find_formulae
 
 FORMATS = ("text", "jsonl", "wikitext", "mediawiki")
 # Holds for a file as it arrives, and again once it is unpacked.
@@ -46,9 +47,7 @@ _UNREAD_OPENINGS = {
     "HTML": r"(?i:<!doctype html|<html)",
     "JSON array": r'\[\s*\{\s*"',
 }
-_WIKI_MARKUP = re.compile(
-    r"</math>|</ref>|\[\[[^\W\d][^][\n]*\]\]|'''\w[^'\n]*'''|\{\{\w+\||^==[^=\n]+==+$", re.MULTILINE
-)
+_WIKI_MARKUP = re.compile(r"\[\[[^\W\d][^][\n]*\]\]|'''\w[^'\n]*'''|\{\{\w+\||^==[^=\n]+==+$", re.MULTILINE)
 
 
 def ignore(note: Note) -> None:
@@ -70,7 +69,7 @@ def read_records(
     if format is not None and format not in FORMATS:
         raise InputError(source, None, f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     data = unpack(data, source)
-    format = format or _detect(data, source)
+    format = format or _detect(data, source, notify)
     if format == "jsonl":
         records = jsonl.read(data, source, notify, label_map)
     else:
@@ -102,7 +101,7 @@ def unpack(data: bytes, source: str) -> bytes:
     return content
 
 
-def _detect(data: bytes, source: str) -> str:
+def _detect(data: bytes, source: str, notify: Notify) -> str:
     _, suffix = title_and_suffix(source)
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
@@ -120,7 +119,13 @@ def _detect(data: bytes, source: str) -> str:
         return "mediawiki"
     if suffix == ".json" or re.match(r'\{\s*"', head):
         return "jsonl"
-    return "wikitext" if _WIKI_MARKUP.search(head) else "text"
+    # TeX has double brackets and braces too, so beside $…$ formulae they do not speak for a wiki.
+    if "</math>" in head or "</ref>" in head or (_WIKI_MARKUP.search(head) and not any(find_formulae(head))):
+        notify(
+            Note(source, None, "read as wikitext because of its markup; choose the format text to keep that")
+        )
+        return "wikitext"
+    return "text"
 
 
 def _not_read(kind: str, source: str) -> InputError:

@@ -29,7 +29,7 @@ _APPARATUS_TAG = re.compile(
 _TABLE_START = re.compile(r"[:\s]*\{\|")
 _TABLE_END = re.compile(r"\s*\|\}(?!\})")
 _BRACKETS = re.compile(r"\{\{|\}\}|\[\[|\]\]")
-_UNCLOSED_URL = re.compile(r"(?<!\[)\[(?=(?:\w{1,12}:|//))(?![^\[\]\n]*(?:\]|\[\[))")
+_UNCLOSED_URL = re.compile(r"(?<!\[)\[(?=(?:\w{1,12}:|//))(?!(?:[^][\n]|\[\[[^][\n]*\]\])*+\])")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+){0,2}|simple")
 _LINK_TRAIL = re.compile(r"(\x02unlink \x03)([a-z]+)")
 

@@ -23,7 +23,7 @@ _PLAIN_TAGS = (
     "abbr|bdi|big|br|cite|code|del|dfn|font|ins|kbd|mark|noinclude|onlyinclude|q|s|samp|section|small|span"
     "|strike|tt|u|wbr|td|th|tr|math|nowiki"
 )
-ATTRIBUTES = r"(?:\s+[\w-]+\s*=[^<>\n]*|\s*/?\s*)>"
+ATTRIBUTES = r"(?:\s++[\w-]++\s*=[^<>\n\x02]*|\s*+/?\s*)>"
 _MARKUP = re.compile(
     rf"{MARKER}|(?P<quotes>'{{2,}})|(?P<entity>&#?\w{{1,32}};)|__[A-Z]+__"
     rf"|<(?P<closing>/?)(?P<tag>(?i:{'|'.join(_MARK_TAGS)}|{_PLAIN_TAGS})){ATTRIBUTES}"

@@ -85,7 +85,7 @@ def ranges_within(ranges: Sequence[Range], start: int, end: int) -> list[Range]:
 
 
 def _masked(text: str, formulae: Sequence[Range]) -> str:
-    """The text at the same offsets, with each formula as a capitalised word."""
+    """The text at the same offsets, with each formula as a capitalised word, "Qq…"."""
     parts = []
     position = 0
     for start, end in formulae:
@@ -111,7 +111,8 @@ def _boundaries(text: str) -> Iterator[int]:
         name, following, stop = match.groups()
         if stop or name.lower() in ABBREVIATIONS or not following[0].isupper():
             continue
-        if _OPENERS.fullmatch(following) or (name.islower() and name not in ("c", "p", "v", "no")):
+        is_word = name.startswith("Qq") or (name.islower() and name not in ("c", "p", "v", "no"))
+        if is_word or _OPENERS.fullmatch(following):
             yield match.end()
 
 
