@@ -57,7 +57,7 @@ def _survey(data: bytes, source: str, notify: Notify) -> tuple[list[list[tuple[i
             continue
         fields = Fields.parse(row, source, number, notify)
         if "text" not in fields:
-            raise fields.error(f'"text" is missing; the keys are {list(fields.data)[:10]}')
+            raise fields.error(f'"text" is missing or null; the keys are {list(fields.data)[:10]}')
         if number in had_nul and any(fields.items(key) for key in _KEYS_WITH_OFFSETS):
             raise fields.error("a raw NUL leaves the offsets in doubt; remove it, or write it as \\u0000")
         for key in fields.data:

@@ -80,7 +80,7 @@ def _identifiers(record: Record) -> dict[int, list[Json]]:
     """The `identifiers` of each sentence that has some."""
     document = record.document
     homes = {formula.fid: formula.sentence for formula in document.formulae}
-    entries = defaultdict(list)
+    entries: dict[int, list[Json]] = defaultdict(list)
     for meaning in record.meanings:
         entries[0] += _meaning(meaning, None, 0, document)
     for formula in record.gold:

@@ -110,6 +110,8 @@ def _detect(data: bytes, source: str, notify: Notify) -> str:
     if data.startswith((b"%PDF-", b"PK\x03\x04")):
         raise _not_read("PDF" if data.startswith(b"%") else "Word and other zipped", source)
     head = decode(data, source, ignore)[:65_536].lstrip()
+    if not head:
+        return "text"
     for kind, opening in _UNREAD_OPENINGS.items():
         if re.match(opening, head):
             raise _not_read(kind, source)

@@ -155,7 +155,8 @@ def _rendered(node: nodes.Node, expansion: Expansion) -> str:
             return _flattened(node.url, expansion)
         return _flattened(node.title, expansion) if node.title else ""
     if isinstance(node, nodes.Heading):
-        return "=" * node.level + _flattened(node.title, expansion) + "=" * node.level
+        rule = "=" * int(node.level)
+        return rule + _flattened(node.title, expansion) + rule
     return ""
 
 

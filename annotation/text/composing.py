@@ -14,7 +14,8 @@ from annotation.text.tokenising import split_tokens, tokenise
 Kind = Literal["prose", "item", "display"]
 
 _WHITE_SPACE = re.compile(r"\s+")
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+# Terminal colour codes, control characters, soft hyphens and characters without width.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.?!][\"'’”)]* ?$")
 _CLOSING_PUNCTUATION = ",.;:)"
 

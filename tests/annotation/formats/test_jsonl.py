@@ -159,7 +159,7 @@ def test_nothing_that_a_database_refuses_gets_through():
         ({"identifiers": [{"identifier": "m", "fid": 4}]}, "no formula with the fid 4"),
         ({"metadata": json.loads('{"a":' * 40 + "1" + "}" * 40)}, "nested"),
         ({"text": "a " * 1001, "tokens": [[2 * n, 2 * n + 1] for n in range(1001)]}, "longer than the limit"),
-        ('{"sentence": "A."}', "\"text\" is missing; the keys are \\['sentence'\\]"),
+        ('{"sentence": "A."}', "\"text\" is missing or null; the keys are \\['sentence'\\]"),
         ('{"text": "A\0 ring", "spans": [{"start": 2, "end": 6, "label": "term"}]}', "offsets in doubt"),
         ('{"text": "A.', "not one whole JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),

@@ -58,6 +58,10 @@ def test_list_items_are_sentences_but_a_wrapped_dash_is_no_item():
     ]
 
 
+def test_invisible_characters_go():
+    assert texts("A \x1b[32msub\xadring\x1b[0m\u200b.") == ["A subring."]
+
+
 def test_formulae_that_touch_or_hold_dollars():
     assert [formula.tex for formula in document("So $a$$b$$c$ and $$\\text{if $x$ is}$$ hold.").formulae] == [
         "a",

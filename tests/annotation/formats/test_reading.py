@@ -71,6 +71,7 @@ def test_an_export_gives_the_latest_revision_of_each_article():
         (b'[{"text": "A."}]', "a.json", "JSON array"),
         (b" \n\n", "a.txt", "no sentences"),
         (b"", "a.jsonl", "no sentences"),
+        (b"", "a.xml", "no sentences"),
         (gzip.compress(b"Text.", mtime=0)[:-6], "a.gz", "damaged"),
         (b"<mediawiki>\n<page>\n</mediawiki>", "a.xml", "line 3: the XML is broken"),
         (b'<!DOCTYPE mediawiki [<!ENTITY a "b">]><mediawiki>&a;</mediawiki>', "a.xml", "not expanded"),
