@@ -31,10 +31,6 @@ class Step:
 class Conflict(Refusal):
     """Someone else has changed an entry since it was read."""
 
-    def __init__(self, change: Change) -> None:
-        super().__init__(f"{change.author} has changed this in the meantime. Look at it again first.")
-        self.change = change
-
 
 class Writer:
     """One step's changes to one document. Its ledger shows each at once; they are stored together."""
@@ -47,7 +43,7 @@ class Writer:
         self.changes: list[Change] = []
         self._entries: dict[tuple[int | None, str], Entry] = {}
 
-    def require_seen(self, formula_id: int | None, identifier: str) -> None:
+    def _require_seen(self, formula_id: int | None, identifier: str) -> None:
         """Raise Conflict if another page has changed the entry since the step's page read it."""
         current = self.ledger.statement(formula_id, identifier)
         if self.step.seen is None or current is None or current.sequence <= self.step.seen:
@@ -58,7 +54,8 @@ class Writer:
         if self.step.page:
             unseen = unseen.exclude(page=self.step.page)
         if change := unseen.select_related("author").order_by("sequence").last():
-            raise Conflict(change)
+            because = f" Their reason: “{change.reason}”" if change.reason else ""
+            raise Conflict(f"{change.author} changed this while you had it open.{because}")
 
     def put(
         self,
@@ -68,15 +65,17 @@ class Writer:
         definientia: Sequence[Stored] = (),
         *,
         reverts: int | None = None,
+        overrules: bool = False,
     ) -> None:
-        """Saying again what holds already changes nothing."""
+        """Saying again what holds already changes nothing. Only a put that `overrules` meets no Conflict."""
         if len(identifier) > MAX_IDENTIFIER:
             raise Refusal(f"The identifier “{identifier[:30]}…” has over {MAX_IDENTIFIER} characters.")
         current = self.ledger.statement(formula_id, identifier)
         before = (current.state, current.definientia) if current else (State.ABSENT, [])
         if before == (state, list(definientia)):
             return
-        self.require_seen(formula_id, identifier)
+        if not overrules:
+            self._require_seen(formula_id, identifier)
         self.head.sequence += 1
         fields = {
             "document": self.document,

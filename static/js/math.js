@@ -1,5 +1,7 @@
 // Typesets the elements that have data-tex. KaTeX is fetched only by pages that have one.
 
+import { asKatex, MACROS } from "./texvc.js";
+
 let loading;
 
 function load(tag, attributes) {
@@ -20,12 +22,15 @@ function katexReady() {
 function render(element) {
   const target = document.createElement("span");
   try {
-    window.katex.render(element.dataset.tex, target, {
-      displayMode: element.classList.contains("display"), strict: false, maxSize: 20,
-    });
+    const { tex } = element.dataset;
+    const displayMode = element.classList.contains("display") || /\\tag\b|\\begin\{CD\}/.test(tex);
+    // KaTeX writes a formula's \gdef into `macros`, so each formula gets a copy.
+    window.katex.render(asKatex(tex), target, { displayMode, macros: { ...MACROS }, strict: false, maxSize: 20 });
     element.replaceChildren(...target.childNodes);
     element.classList.add("typeset");
   } catch {
+    // Bad TeX throws a ParseError, and deep nesting a RangeError.
+    element.textContent = element.dataset.tex;
     element.classList.add("as-source");
   }
 }
@@ -34,6 +39,6 @@ function render(element) {
 export async function typeset(root) {
   const elements = root.querySelectorAll("[data-tex]:not(.typeset, .as-source)");
   if (!elements.length) return;
-  if (!window.katex) await katexReady();
-  elements.forEach(render);
+  if (!window.katex) await katexReady().catch(() => (loading = null));
+  if (window.katex) elements.forEach(render);
 }

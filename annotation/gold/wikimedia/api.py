@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 import httpx
@@ -21,6 +20,7 @@ TITLES_OR_IDS_PER_REQUEST = 50
 MAX_REPLY_BYTES = 8_000_000
 SECONDS_FOR_A_PERSON = 4.0
 SECONDS_FOR_A_JOB = 30.0
+SECONDS_FOR_A_SLOT = 0.3
 SHORTEST_PAUSE = 5.0
 LONGEST_PAUSE = 3600.0
 LONGEST_WAIT_OF_A_JOB = 60.0
@@ -50,7 +50,7 @@ def _client() -> httpx.Client:
 def _user_agent() -> str:
     contact = settings.CONTACT.encode("ascii", "backslashreplace").decode()
     operator = f" ({' '.join(contact.split())})" if contact.strip() else ""
-    return f"DefReview/{version('defreview')}{operator} httpx/{httpx.__version__}"
+    return f"DefReview{operator} httpx/{httpx.__version__}"
 
 
 def _pause_asked(response: httpx.Response) -> float:
@@ -127,7 +127,7 @@ class Api:
     def _download(self, parameters: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
         """HTTP redirects are not followed: they could lead away from the configured host."""
         seconds = SECONDS_FOR_A_JOB if self.background else SECONDS_FOR_A_PERSON
-        if not _slots.acquire(timeout=seconds if self.background else 0):
+        if not _slots.acquire(timeout=seconds if self.background else SECONDS_FOR_A_SLOT):
             raise Unavailable(f"{self.name} has yet to answer earlier requests.")
         deadline = time.monotonic() + seconds
         headers = {"User-Agent": _user_agent()}

@@ -1,0 +1,1 @@
+"""The gold's pages, and the requests of their scripts."""
