@@ -22,7 +22,8 @@ LARGEST_MEMBER = 20_000_000
 def read(data: bytes, source: str, notify: Notify) -> Record:
     """One collection, all of it labelled. W00 has no links, so each definition gets the nearest term."""
     columns = [text.rstrip().split("\n") for text in _members(data, source, notify)]
-    sentences, labellings = [], {}
+    sentences: list[Sentence] = []
+    labellings = {}
     for number, (words, tags, meta) in enumerate(zip_longest(*columns, fillvalue=""), 1):
         if not (words + tags + meta).strip():
             continue

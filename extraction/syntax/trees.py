@@ -10,7 +10,7 @@ class Tree:
         self.children: list[list[int]] = [[] for _ in range(size)]
         self.depths = [0] * size
         self.spans: list[Range] = [(index, index + 1) for index in range(size)]
-        top_down = []
+        top_down: list[int] = []
         for index, head in enumerate(parse.heads):
             (top_down if head == ROOT else self.children[head]).append(index)
         for index in top_down:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from annotation.text.rows import nearest, runs
+from extraction.scoring.folds import text_key
 from extraction.terms.chains import TRAINING, Marginals, chain_marginals, train_chain
 from extraction.terms.decoding import Decoder, peaks, tune_decoder
 from extraction.terms.examples import (
@@ -24,7 +25,8 @@ from extraction.terms.splits import Split, splits
 
 # The tags that each stage decides.
 ARCHITECTURES = {"crf": ("T", "D"), "crf-single": ("TD",), "crf-reverse": ("D", "T")}
-INNER_FOLDS = 3
+# From this many sentences on, two inner folds did as well as three on DEFT, in less time.
+LARGE_TRAINING_SET = 1500
 FEWEST_OF_EACH = 5
 BATCH = 500
 MANIFEST = "model.json"
@@ -47,7 +49,7 @@ class CrfLabeller:
 
     @property
     def settings(self) -> dict[str, Any]:
-        given = {"seed": self._seed, "feature_classes": self._classes, "inner_folds": INNER_FOLDS, **TRAINING}
+        given = {"seed": self._seed, "feature_classes": self._classes, **TRAINING}
         return given | ({"decoder": asdict(self._fitted.decoder)} if self._fitted else {})
 
     def fit(self, examples: Sequence[Example], progress: Progress = no_progress) -> Self:
@@ -131,22 +133,24 @@ class CrfLabeller:
 
 
 def _require_enough(examples: Sequence[Example]) -> None:
-    distinct = {example.sentence.text: example.labels.has_pair for example in examples}
+    distinct = {text_key(example.sentence.text): example.labels.has_pair for example in examples}
     positives = sum(distinct.values())
     if min(positives, len(distinct) - positives) < FEWEST_OF_EACH:
         raise NotEnoughLabels(
             f"A CRF needs at least {FEWEST_OF_EACH} different sentences with a term and its definition, and "
-            f"{FEWEST_OF_EACH} without; it has {positives} and {len(distinct) - positives}. Label more sentences."
+            f"{FEWEST_OF_EACH} without; it has {positives} and {len(distinct) - positives}. "
+            "Label more sentences."
         )
 
 
 def _inner_splits(examples: Sequence[Example], seed: int) -> list[Split]:
     """By document, unless that leaves some fold too few of the definitions to learn from."""
-    parts = splits(examples, INNER_FOLDS, seed)
+    folds = 2 if len(examples) >= LARGE_TRAINING_SET else 3
+    parts = splits(examples, folds, seed)
     positive = [example.labels.has_pair for example in examples]
-    if all(2 * sum(positive[index] for index in train) >= sum(positive) for train, _ in parts):
+    if all(3 * sum(positive[index] for index in train) >= sum(positive) for train, _ in parts):
         return parts
-    return splits(examples, INNER_FOLDS, seed, by_document=False)
+    return splits(examples, folds, seed, by_document=False)
 
 
 def _out_of_fold(

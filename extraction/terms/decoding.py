@@ -21,8 +21,8 @@ SHARES = (0.5, 0.35, 0.65)
 class Decoder:
     """A sentence gets labels if its `strength` reaches `threshold`.
 
-    Its tokens are then those whose marginal reaches a share of the sentence's highest. `slope` and `intercept`
-    turn the strength into the probability of a definition.
+    Its tokens are then those whose marginal reaches a share of the sentence's highest. `slope` and
+    `intercept` turn the strength into the probability of a definition.
     """
 
     threshold: float
@@ -59,7 +59,7 @@ def tune_decoder(examples: Sequence[Example], marginals: Sequence[Marginals]) ->
     scores = [strength(row) for row in marginals]
     order = sorted(range(len(examples)), key=lambda index: -scores[index])
     gold = [examples[index].labels.tags(examples[index].sentence.tokens) for index in order]
-    totals = [sum(row.count(tag) for row in gold) for tag in "TD"]
+    totals = [sum(own == tag for row in gold for own in row) for tag in "TD"]
     shown = {threshold: sum(score >= threshold for score in scores) for threshold in SENTENCE_THRESHOLDS}
     words = [examples[index].sentence.words for index in order[: max(shown.values())]]
     results = {}

@@ -73,7 +73,7 @@ def _condition(reading: Reading, start: int, end: int) -> Range | None:
 
 
 def _term_in_apposition(reading: Reading, verb: Range) -> Pair:
-    """`a structure called T`: the definition is the noun phrase before the cue, with the phrases it hangs on."""
+    """`a structure called T`: the definition is the noun phrase before the cue, back through each `of`."""
     end = verb[0] - (reading.word(verb[0] - 1) in (",", "("))
     phrase = reading.phrase_at.get(end - 1)
     if phrase is None:

@@ -1,4 +1,4 @@
-"""A sentence as the rules read it: word classes, noun phrases and clauses, from the parse or from word lists."""
+"""A sentence as the rules read it: word classes, phrases and clauses, from its parse or from word lists."""
 
 import re
 from bisect import bisect_left
@@ -49,7 +49,7 @@ class Reading:
             yield bisect_left(self._offsets, match.start()), bisect_left(self._offsets, match.end())
 
     def subject(self, verb: Range) -> Range | None:
-        """From the start of the subject up to the verb. An infinitive or a second verb has none of its own."""
+        """From the start of the subject up to the verb. An infinitive or a second verb has none."""
         if self.word(verb[0] - 1) in ("to", "and"):
             return None
         start = self._parsed_subject(verb)

@@ -73,5 +73,5 @@ def test_a_bad_archive_is_refused(changes, message):
 
 
 def test_another_kind_of_file_is_refused():
-    with pytest.raises(InputError, match="page.html: not a zip"):
+    with pytest.raises(InputError, match=r"page\.html: not a zip"):
         w00.read(b"<html>Not found</html>", "page.html", pytest.fail)
