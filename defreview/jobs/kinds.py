@@ -9,12 +9,16 @@ from defreview.jobs.progress import Progress
 
 @dataclass(frozen=True)
 class JobKind:
-    """Higher priorities start first. A job can be run twice, so its handler must be repeatable."""
+    """Higher priorities start first. A job can be run twice, so its handler must be repeatable.
+
+    A job that `keeps_thread` runs long without making way, so a worker takes only a few such at once.
+    """
 
     name: str
     title: str
     lane: Lane = Lane.QUICK
     priority: int = 0
+    keeps_thread: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,14 @@ class Unfinished:
 
 Handler = Callable[[Job, Progress], Done | Unfinished]
 HANDLERS: dict[str, Handler] = {}
+THREAD_KEEPERS: set[str] = set()
 
 
 def handles(kind: JobKind) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         HANDLERS[kind.name] = handler
+        if kind.keeps_thread:
+            THREAD_KEEPERS.add(kind.name)
         return handler
 
     return register

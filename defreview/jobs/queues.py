@@ -10,8 +10,8 @@ from huey.serializer import SignedSerializer
 
 
 def _run(job_id: int) -> None:
-    # By name, because the runner's services announce jobs through this module.
-    import_string("defreview.jobs.runner.job_run_in_worker")(job_id)
+    # By name, because the worker's services announce jobs through this module.
+    import_string("defreview.jobs.worker.job_take")(job_id)
 
 
 @cache

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
-from django.db import close_old_connections, connection
-from django.utils.module_loading import autodiscover_modules
+from django.db import connection
 
 from defreview.errors import REFUSALS
 from defreview.jobs.kinds import HANDLERS, Done
@@ -50,7 +49,6 @@ def job_run(job_id: int) -> None:
         return
     _in_hand[job.pk] = job
     try:
-        autodiscover_modules("tasks")
         with beating(lambda: job_renew(job)):
             outcome = HANDLERS[job.kind](job, JobProgress(job))
     except Stopped:
@@ -76,8 +74,3 @@ def jobs_in_hand_put_back() -> None:
     """For a worker that is stopping: the next one need not wait for these leases to run out."""
     for job in list(_in_hand.values()):
         job_put_back(job)
-
-
-def job_run_in_worker(job_id: int) -> None:
-    close_old_connections()
-    job_run(job_id)

@@ -2,19 +2,38 @@
 
 import os
 import socket
+import threading
 from datetime import timedelta
 
+from django.db import close_old_connections
 from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
+from huey import RetryTask
 
-from defreview.jobs.models import Lane, Worker
+from defreview.jobs.kinds import THREAD_KEEPERS
+from defreview.jobs.models import Job, Lane, Worker
 from defreview.jobs.queues import lane_task
-from defreview.jobs.runner import beating, jobs_in_hand_put_back
+from defreview.jobs.runner import beating, job_run, jobs_in_hand_put_back
 from defreview.jobs.services import jobs_forget_old, jobs_sweep, lease
 
-# Two, so that an import or a pre-label never waits for a retrain.
-THREADS = {Lane.QUICK: 2, Lane.SLOW: 1}
+THREADS = {Lane.QUICK: 3, Lane.SLOW: 1}
+# One fewer than the quick lane's threads, so that an import or a pre-label never waits for a retrain.
+_keeper_slots = threading.Semaphore(THREADS[Lane.QUICK] - 1)
 SECONDS_TO_FINISH = 3
 ANNOUNCE_AGAIN_AFTER = timedelta(minutes=1)
+
+
+def job_take(job_id: int) -> None:
+    close_old_connections()
+    if not Job.objects.filter(pk=job_id, kind__in=THREAD_KEEPERS, status=Job.Status.QUEUED).exists():
+        job_run(job_id)
+    elif _keeper_slots.acquire(blocking=False):
+        try:
+            job_run(job_id)
+        finally:
+            _keeper_slots.release()
+    else:
+        raise RetryTask(delay=1)
 
 
 def serve_lane(lane: Lane) -> None:
@@ -28,6 +47,7 @@ def serve_lane(lane: Lane) -> None:
 
     Worker.objects.filter(seen_at__lt=timezone.now() - lease()).delete()
     jobs_forget_old()
+    autodiscover_modules("tasks")
     beat(patience=timedelta())
     consumer = lane_task(lane).huey.create_consumer(
         workers=THREADS[lane],

@@ -22,16 +22,18 @@ def curations_of(project: Project) -> list[Curation]:
     return list(related.prefetch_related("sentence__document"))
 
 
-def examples_of(curations: Sequence[Curation], syntax: Syntax, progress: Progress) -> list[Example]:
-    """Folds go by document, unless there is just one or its sentences are unrelated."""
+def examples_of(
+    curations: Sequence[Curation], syntax: Syntax, progress: Progress, *, min_documents: int
+) -> list[Example]:
+    """Examples are grouped by document, unless there are too few or their sentences are unrelated."""
     sentences = [curation.sentence for curation in curations]
-    is_alone = len({sentence.document_id for sentence in sentences}) == 1
+    are_few = len({sentence.document_id for sentence in sentences}) < min_documents
     return [
         Example(
             sentence.pure(),
             parse,
             Labels.from_json(curation.annotation.labels),
-            "" if is_alone or sentence.document.collection else sentence.document.content_hash,
+            "" if are_few or sentence.document.collection else sentence.document.content_hash,
         )
         for curation, sentence, parse in zip(
             curations, sentences, parses_of(sentences, syntax, progress), strict=True
@@ -59,10 +61,10 @@ def training_set(
         documents = list(documents_with_gold(project))
         aside = [is_set_aside(document.content_hash) for document in documents]
         return TrainingSet(articles_of(documents, syntax, position, progress), aside, "documents")
-    examples = examples_of(curations_of(project), syntax, progress)
-    if len({example.document for example in examples}) < MIN_DOCUMENTS:
-        return TrainingSet(
-            examples, [is_set_aside(example.sentence.text) for example in examples], "sentences"
-        )
+    examples = examples_of(curations_of(project), syntax, progress, min_documents=MIN_DOCUMENTS)
     aside = [is_set_aside(example.document or example.sentence.text) for example in examples]
-    return TrainingSet(examples, aside, "documents")
+    return TrainingSet(examples, aside, grouping_of(examples))
+
+
+def grouping_of(examples: Sequence[Example]) -> str:
+    return "documents" if any(example.document for example in examples) else "sentences"

@@ -69,7 +69,8 @@ def pin_of(project: Project) -> ParserPin | None:
 
 def _site_pin() -> ParserPin | None:
     """A new project follows the first one that has a parser, and so waits for no download."""
-    return None if settings.PARSER else ParserPin.objects.exclude(name="none").order_by("pk").first()
+    pins = ParserPin.objects.order_by("pk")
+    return (pins.filter(name=settings.PARSER) if settings.PARSER else pins.exclude(name="none")).first()
 
 
 def parser_is_at_hand(project: Project) -> bool:

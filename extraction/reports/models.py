@@ -14,6 +14,8 @@ class Run(models.Model):
     model = models.CharField(max_length=300)
     # None for an upload.
     folds = models.PositiveSmallIntegerField(null=True)
+    # Whether "documents" or "sentences" were dealt into the folds.
+    folded = models.CharField(max_length=20, default="documents")
     seed = models.IntegerField(default=0)
     parser = models.CharField(max_length=200, blank=True)
     feature_version = models.CharField(max_length=40, blank=True)

@@ -9,7 +9,7 @@ from defreview.accounts.models import Project, User
 from defreview.errors import Refusal
 from defreview.jobs.child import in_child
 from defreview.jobs.progress import Progress
-from extraction.learning.examples import curations_of, examples_of
+from extraction.learning.examples import curations_of, examples_of, grouping_of
 from extraction.learning.methods import TERMS, TOO_LITTLE
 from extraction.learning.parsing import Syntax
 from extraction.reports.models import Run, SentenceOutcome
@@ -17,6 +17,9 @@ from extraction.reports.runs import SEED, corpus_of, run_store
 from extraction.scoring.intervals import macro_f1_interval
 from extraction.scoring.tokens import Outcome, TermScores, compare
 from extraction.terms import Example, cross_validate
+
+# With two, each fold would train on one document, which may have hardly any labels yet.
+MIN_DOCUMENTS = 3
 
 
 def _named_counts(outcome: Outcome) -> dict[str, int]:
@@ -39,7 +42,7 @@ def terms_evaluate(
     curations = curations_of(project)
     if not curations:
         raise Refusal(f"“{project.name}” has no curated labels to evaluate on. Label some sentences first.")
-    examples = examples_of(curations, syntax, progress.part(0, 0.1))
+    examples = examples_of(curations, syntax, progress.part(0, 0.1), min_documents=MIN_DOCUMENTS)
     folding = progress.part(0.1, 1)
     predictions = in_child(
         partial(cross_validate, name, examples, folds=folds, seed=SEED),
@@ -58,6 +61,7 @@ def terms_evaluate(
         task=TERMS.task,
         model=name,
         folds=min(folds, len({example.document or example.sentence.text for example in examples})),
+        folded=grouping_of(examples),
         seed=SEED,
         parser=syntax.key,
         feature_version=TERMS.feature_version,

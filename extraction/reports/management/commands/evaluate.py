@@ -31,7 +31,8 @@ class Command(SiteCommand):
         )
         gold = f", gold “{run.gold_version}”" if run.gold_version else ""
         self.remark(
-            f"Run {run.pk}: {run.model}, {run.folds} folds, seed {run.seed}, parser {run.parser}{gold}."
+            f"Run {run.pk}: {run.model}, {run.folds} folds of {run.folded}, "
+            f"seed {run.seed}, parser {run.parser}{gold}."
         )
         if run.corrected_against:
             self.remark(f"This gold was corrected against {', '.join(run.corrected_against)}.")

@@ -1,0 +1,184 @@
+import json
+
+import pytest
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+
+from annotation.corpora.models import Document, Sentence
+from annotation.exchange.services import file_read, reading_store
+from annotation.labels.models import Annotation, Suggestion
+from annotation.labels.selectors import label_counts
+from annotation.labels.services import Save, answer_save, sentence_split
+from annotation.text.labels import Labels, Span
+from defreview.accounts.models import Project
+from defreview.jobs.progress import Progress, Stopped
+from tests.support.commands import command, json_lines
+from tests.support.documents import add_lines, add_text
+from tests.support.jobs import run_queued_jobs
+
+RING = {
+    "document": "Rings",
+    "text": "A ring is a set.",
+    "spans": [{"start": 2, "end": 6, "label": "term"}, {"start": 10, "end": 15, "label": "definition"}],
+    "links": [{"term": 0, "definition": 1}],
+}
+
+
+@pytest.fixture
+def write(tmp_path):
+    def make(name, *lines):
+        texts = (line if isinstance(line, str) else json.dumps(line) for line in lines)
+        (tmp_path / name).write_text("\n".join(texts) + "\n", encoding="utf-8")
+        return tmp_path / name
+
+    return make
+
+
+def label_tokens(sentence, user, first, last):
+    span = Span(sentence.tokens[first][0], sentence.tokens[last][1], "term")
+    answer_save(sentence=sentence, contributor=user.contributor, save=Save(Labels((span,))))
+
+
+def test_offsets_are_exported_in_code_points(project, annotator):
+    """Case 1."""
+    label_tokens(add_text(project, "Let 𝔽 be a field.").sentences.get(), annotator, 4, 4)
+    assert json_lines("export", "algebra")[0]["spans"] == [{"start": 11, "end": 16, "label": "term"}]
+
+
+def test_a_span_is_a_slice_of_the_exported_text(project, annotator):
+    """Case 4."""
+    [document] = add_lines(project, {"text": "An abelian  group commutes."})
+    label_tokens(document.sentences.get(), annotator, 1, 2)
+    [line] = json_lines("export", "algebra")
+    assert line["text"][line["spans"][0]["start"] : line["spans"][0]["end"]] == "abelian  group"
+
+
+def test_export_tells_no_definition_from_not_seen(project):
+    add_lines(
+        project,
+        RING,
+        {"document": "Rings", "text": "Thanks.", "spans": []},
+        {"document": "Rings", "text": "Bye."},
+    )
+    assert [line.get("spans") for line in json_lines("export", "algebra")] == [RING["spans"], [], None]
+
+
+def test_an_export_comes_back_the_same_through_an_empty_project(db, tmp_path):
+    """Case 9, with labels, formulae and gold."""
+    command("import", "first", settings.DEMO_FILE)
+    command("export", "first", "--out", tmp_path / "first.jsonl")
+    command("import", "second", tmp_path / "first.jsonl")
+    assert command("export", "second")[0] == (tmp_path / "first.jsonl").read_text(encoding="utf-8")
+    assert '"definiens"' in command("export", "second")[0]
+    assert command("import", "first", tmp_path / "first.jsonl")[0].count("Nothing new.") == 1
+
+
+def test_the_same_content_is_added_once_whatever_its_name_or_format(db, write):
+    command("import", "New project", write("a.jsonl", RING))
+    for path in (write("a.jsonl", RING), write("b.txt", "A ring", "is a set.")):
+        assert "Nothing new. 1 document was there already." in command("import", "new-project", path)[0]
+    command("import", "new-project", write("b.txt", "A field is a ring."))
+    assert (Project.objects.count(), Document.objects.count(), Annotation.objects.count()) == (1, 2, 1)
+
+
+def test_importing_again_undoes_neither_an_edit_nor_a_split(project, lead, write):
+    path = write("a.jsonl", RING, {"document": "Rings", "text": "It has addition; it has a zero."})
+    command("import", "algebra", path)
+    first, second = Sentence.objects.order_by("start")
+    shown = Annotation.objects.get().client_id
+    answer_save(sentence=first, contributor=lead.contributor, save=Save(Labels(), base=shown, decides=True))
+    sentence_split(sentence=second, token=4)
+    before = command("export", "algebra")[0]
+    assert "Nothing new" in command("import", "algebra", path)[0]
+    assert command("export", "algebra")[0] == before
+
+
+def test_labels_join_the_text_that_is_there_and_split_its_tokens(project, write):
+    add_text(project, "A σ-algebra is a family.")
+    row = {"text": "A σ-algebra is a family.", "spans": [{"start": 4, "end": 11, "label": "NAME"}]}
+    command("import", "algebra", write("a.jsonl", row), "--map", "NAME=term")
+    [line] = json_lines("export", "algebra")
+    assert [4, 11] in line["tokens"]
+    assert line["spans"] == [{"start": 4, "end": 11, "label": "term"}]
+
+
+def test_answers_and_suggestions_are_not_curated(project, write):
+    command("import", "algebra", write("a.jsonl", RING), "--as", "Second reader")
+    add_lines(project, RING | {"text": "A ball is a set.", "origin": "model"})
+    assert label_counts(project).curated == 0
+    assert Annotation.objects.get().contributor.name == "Second reader"
+    assert Suggestion.objects.get().labels["spans"] == RING["spans"]
+
+
+def test_a_bad_file_stores_nothing_and_does_not_sink_the_others(db, write):
+    """Case 22."""
+    outside = {"document": "Other", "text": "Short.", "spans": [{"start": 2, "end": 60, "label": "term"}]}
+    bad = write("bad.jsonl", RING, outside)
+    with pytest.raises(CommandError, match=r"bad\.jsonl, line 2: "):
+        command("import", "new", bad)
+    assert not Project.objects.exists()
+    with pytest.raises(CommandError, match=r"(?s)missing\.txt: cannot be read.*1 of 3 files were imported"):
+        command("import", "new", bad, write("good.txt", "A field is a ring."), bad.with_name("missing.txt"))
+    assert [document.title for document in Document.objects.all()] == ["good"]
+
+
+def test_a_cancelled_import_leaves_no_half_document(project):
+    class StopsAtTheEnd(Progress):
+        def confirm(self):
+            assert Sentence.objects.exists()
+            raise Stopped
+
+    reading = file_read(json.dumps(RING).encode(), "a.jsonl", progress=Progress())
+    with pytest.raises(Stopped):
+        reading_store(project=project, reading=reading, source=None, progress=StopsAtTheEnd())
+    assert not (Document.objects.exists() or Sentence.objects.exists())
+
+
+def test_what_a_killed_import_left_is_replaced(project):
+    [leftover] = add_lines(project, RING | {"id": "kept"})
+    Document.objects.update(state=Document.State.IMPORTING)
+    [document] = add_lines(project, RING | {"id": "kept"})
+    assert document.pk != leftover.pk
+    assert Sentence.objects.get().public_id == "kept"
+
+
+def test_a_link_to_another_sentence_follows_it_when_its_id_is_taken(project):
+    add_lines(project, {"id": "b", "text": "Something else."})
+    term = {
+        "id": "a",
+        "document": "D",
+        "text": "Rings matter.",
+        "spans": [{"start": 0, "end": 5, "label": "term"}],
+    }
+    far_link = {"far_links": [{"span": 0, "sentence": "b", "start": 9, "end": 13}]}
+    add_lines(project, term | far_link, {"id": "b", "document": "D", "text": "They are sets."})
+    _, first, second = json_lines("export", "algebra")
+    assert first["far_links"][0]["sentence"] == second["id"] != "b"
+
+
+def test_each_upload_is_a_job_with_a_report_or_a_readable_failure(client, project, lead):
+    """Case 3."""
+    files = [
+        SimpleUploadedFile(
+            "windows.txt", "A Gödel number is a code.\r\n\r\nIt has\0 digits.".encode("cp1252")
+        ),
+        SimpleUploadedFile("paper.pdf", b"%PDF-1.7"),
+    ]
+    client.force_login(lead)
+    client.post("/p/algebra/import/", {"files": files, "text": "'''Rings''' are [[set]]s.", "title": "Ch. 1"})
+    run_queued_jobs(may_fail=True)
+    jobs = {job.title: job for job in project.jobs.all()}
+    assert "paper.pdf: PDF files are not read" in jobs["Import paper.pdf"].message
+    assert "windows.txt, line 3" in client.get(jobs["Import windows.txt"].result_url).text
+    exported = client.get("/p/algebra/export/jsonl/").getvalue().decode().splitlines()
+    assert [(line["document"], line["text"]) for line in map(json.loads, exported)] == [
+        ("windows", "A Gödel number is a code."),
+        ("windows", "It has digits."),
+        ("Ch. 1", "Rings are sets."),
+    ]
+
+
+def test_an_empty_form_says_what_to_do(client, project, lead):
+    client.force_login(lead)
+    assert "Choose a file" in client.post("/p/algebra/import/", {"text": "  "}).text

@@ -1,0 +1,23 @@
+"""Work for child processes, which must be able to import it."""
+
+import os
+import time
+
+
+def double(number, progress):
+    progress(0.5)
+    return 2 * number
+
+
+def refuse(progress):
+    raise LookupError("Too little.")
+
+
+def die(progress):
+    os._exit(7)
+
+
+def never_end(path, progress):
+    path.write_text(str(os.getpid()))
+    progress(0.1)
+    time.sleep(3600)
