@@ -11,6 +11,7 @@ from annotation.formats.jsonl_lines import Line, Lines
 from annotation.formats.records import Record
 from annotation.text.documents import Formula, is_formula
 from annotation.text.meanings import Candidate, Definiens, Evidence, GoldFormula, Meaning, Place, State
+from annotation.text.tex import find_identifiers
 
 MAX_EXTERNAL_ID_LENGTH = 100
 MAX_IDENTIFIER_LENGTH = 300
@@ -98,11 +99,16 @@ def with_identifiers(record: Record, lines: Lines) -> Record:
                     fid,
                     header.text("tex", formula.tex),
                     tuple(meanings[fid].values()),
-                    header.flag("complete"),
+                    header.flag("complete") if fid in headers else _all_decided(formula, meanings[fid]),
                     header.mapping("extra"),
                 )
             )
     return replace(record, gold=tuple(gold), meanings=document_wide, candidates=tuple(candidates))
+
+
+def _all_decided(formula: Formula, meanings: dict[str, Meaning]) -> bool:
+    decided = {identifier for identifier, meaning in meanings.items() if meaning.state != "open"}
+    return len(decided) == len(meanings) and decided.issuperset(find_identifiers(formula.tex))
 
 
 def _candidate(fields: Fields, fid: int | None, line: Line, lines: Lines) -> Candidate:

@@ -1,6 +1,7 @@
 """Running models over files, storing nothing."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -9,6 +10,8 @@ from typing import Any
 from annotation.corpora.services import batches
 from annotation.formats.records import Labelling, Record
 from annotation.text.documents import Document
+from annotation.text.meanings import Candidate
+from annotation.text.tex import find_identifiers
 from defreview.accounts.models import Project
 from defreview.errors import Refusal
 from defreview.jobs.progress import Progress
@@ -43,7 +46,21 @@ class Extractor:
         answers = tuple(
             found for found in self.linker.predict(Article(document, tuple(parses))) if found.answer
         )
-        return Record(_with_ids(document), labellings, candidates=answers)
+        return Record(_with_ids(document), labellings, candidates=tuple(_by_formula(document, answers)))
+
+
+def _by_formula(document: Document, answers: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Each formula lists its identifiers' meanings. An identifier that is in none has no fid."""
+    given = defaultdict(list)
+    for answer in answers:
+        given[answer.identifier, answer.fid].append(answer)
+    in_formulae = set()
+    for formula in document.formulae:
+        for identifier in find_identifiers(formula.tex):
+            in_formulae.add(identifier)
+            for answer in given[identifier, formula.fid] or given[identifier, None]:
+                yield replace(answer, fid=formula.fid)
+    yield from (answer for answer in answers if answer.identifier not in in_formulae)
 
 
 def _with_ids(document: Document) -> Document:

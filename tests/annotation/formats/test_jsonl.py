@@ -119,7 +119,7 @@ def test_a_score_makes_a_candidate_and_its_absence_gold():
     place = Place(0, 32, 36)
     assert record.candidates == (Candidate("m", "mass", 0.93, fid=0, place=place),)
     (gold,) = record.gold
-    assert (gold.tex, gold.complete) == ("m", False)
+    assert (gold.tex, gold.complete) == ("m", True)
     assert gold.meanings == (Meaning("m", "defined", (Definiens("mass", "", "located", place),)),)
 
 
@@ -205,3 +205,10 @@ def test_any_wrong_value_is_refused_or_gives_a_record_that_survives_export():
         else:
             assert read(*(line for record in records for line in exported(record))) == records, changed
     assert 0 < refused < 2500
+
+
+def test_a_formula_with_an_undecided_identifier_is_not_complete():
+    [record] = read(
+        {"text": "So $F = m$.", "identifiers": [{"identifier": "m", "fid": 0, "definiens": "mass"}]}
+    )
+    assert not record.gold[0].complete
