@@ -45,10 +45,10 @@ def counts(run):
 
 
 def test_token_scores_are_counted_and_each_count_opens_its_sentences(client, project):
-    found = definition_row("ring", "closed set", "Each") | {
-        "text": "Each ring is defined as a closed set of points."
+    found = definition_row("ring", "closed set", "A") | {
+        "text": "A ring is defined as a closed set of points."
     }
-    found["spans"][1] |= {"start": 24, "end": 46}
+    found["spans"][1] |= {"start": 21, "end": 43}
     wrong = {"document": "Notes", "text": "A marker is defined as a tag like <b> here.", "spans": []}
     add_lines(project, found, definition_row("field", "linear map"), wrong)
     client.post("/p/algebra/evaluation/start/", {"model": "rules", "folds": 2})
