@@ -23,6 +23,8 @@ function place(node, { left, top, right, bottom }) {
 /** Push apart small labels that would cover each other, and keep them inside `width`. */
 function spread(nodes, width) {
   const boxes = nodes.map((node) => ({ node, left: node.offsetLeft, top: node.offsetTop, width: node.offsetWidth }));
+  // What marks an end stands to the left of it.
+  for (const box of boxes) if (box.node.dataset.side === "1") box.left -= box.width;
   boxes.sort((a, b) => a.top - b.top || a.left - b.left);
   const shareLine = (a, b) => a && b && Math.abs(a.top - b.top) < 8;
   boxes.forEach((box, index) => {

@@ -1,7 +1,7 @@
 // What the editor's keys and buttons do. A button names its command in data-command.
 
 import { toast } from "../toast.js";
-import { EMPTY, addPiece, clear, moveEdge, remove, spanById } from "./answer.js";
+import { EMPTY, addPiece, clear, moveEdge, overlap, remove, spanById } from "./answer.js";
 import { askForNote, toggleGuidelines } from "./dialogs.js";
 import { outbox } from "./outbox.js";
 import { linkChoice } from "./panels.js";
@@ -50,24 +50,27 @@ function link(editor) {
 
 /** These need a sentence that can be marked: not an excluded one, nor one with an open conflict. */
 export const MARKING = {
-  left: (editor, extend) => step(editor, -1, extend),
-  right: (editor, extend) => step(editor, 1, extend),
-  up: (editor, extend) => line(editor, -1, extend),
-  down: (editor, extend) => line(editor, 1, extend),
-  first: (editor, extend) => editor.moveCursor(0, extend),
-  last: (editor, extend) => editor.moveCursor(editor.sheet.selection.lastWord, extend),
+  left: (editor, { extend }) => step(editor, -1, extend),
+  right: (editor, { extend }) => step(editor, 1, extend),
+  up: (editor, { extend }) => line(editor, -1, extend),
+  down: (editor, { extend }) => line(editor, 1, extend),
+  first: (editor, { extend }) => editor.moveCursor(0, extend),
+  last: (editor, { extend }) => editor.moveCursor(editor.sheet.selection.lastWord, extend),
   grow(editor) {
     const { selection, card, answer } = editor.sheet;
-    const marked = card.phrases.length ? answer.spans.flatMap((span) => span.pieces) : [];
-    selection.grow([...card.phrases, ...marked]);
+    const marked = answer.spans.flatMap((span) => span.pieces);
+    // A definition does not reach back over the term before it.
+    const behind = marked.filter(([, end]) => end <= selection.range[0]);
+    const phrases = card.phrases.filter((phrase) => !behind.some((range) => overlap(phrase, range)));
+    selection.grow([...phrases, ...marked], card.phrases.length > 0);
     editor.selected();
   },
   shrink(editor) {
     editor.sheet.selection.shrink();
     editor.selected();
   },
-  term: (editor) => editor.mark("term"),
-  definition: (editor) => editor.mark("definition"),
+  term: (editor, how) => editor.mark("term", how),
+  definition: (editor, how) => editor.mark("definition", how),
   clear: (editor) => editor.change(clear(editor.sheet.answer, editor.sheet.selection.range)),
   remove: (editor) => editor.span && editor.change(remove(editor.sheet.answer, [editor.span.id])),
   piece: (editor) => piece(editor, "definition"),

@@ -28,11 +28,12 @@ const editor = dock && new Editor({
   back() {
     const sheet = visited.pop();
     if (!sheet) return toast("Nothing more to undo here. Open any sentence to change it.");
-    if (sheet.excluded && !sheet.card.excluded) sheet.exclude(false);
+    sheet.reopen();
     open(nodeOf(sheet));
   },
   replaced(sheets) {
-    open(stand(sheets)[0]);
+    const [first] = stand(sheets);
+    if (first) open(first);
     sheets.forEach(redraw);
   },
   close() {
@@ -75,7 +76,8 @@ function moveOn(sheet) {
 /** Put elements for these sheets in the place of those that held their text, and return them. */
 function stand(sheets) {
   const gone = sentences().filter((node) => sheets.some((sheet) => sheet.overlaps(sheetOf(node))));
-  if (gone.length === sheets.length && gone.every((node, index) => sheetOf(node) === sheets[index])) return gone;
+  const areTheSame = gone.length === sheets.length && gone.every((node, index) => sheetOf(node) === sheets[index]);
+  if (areTheSame || !gone.length) return gone;
   const nodes = sheets.map(({ card }) => {
     const node = Object.assign(gone[0].cloneNode(), { id: `s${card.id}`, textContent: card.text, tabIndex: -1 });
     node.classList.remove("current");

@@ -44,7 +44,7 @@ export class Editor {
       control.closest("details")?.removeAttribute("open");
       // Otherwise Enter would press this button again.
       this.focus();
-      this.run(control.dataset.command);
+      this.run(control.dataset.command, { stay: true });
     });
     outbox.addEventListener("sent", (event) => this.#hear(event));
   }
@@ -66,6 +66,7 @@ export class Editor {
   /** Put a sheet on the screen, or with null take the editor off it. */
   show(sheet) {
     this.#countTime();
+    if (sheet !== this.sheet) this.sheet?.leave();
     Object.assign(this, { sheet, handle: null, choice: null });
     this.#markedId = null;
     this.root.hidden = !sheet;
@@ -131,10 +132,6 @@ export class Editor {
     this.canvas.reveal(this.sheet.selection.cursor);
   }
 
-  hold(handle) {
-    this.selected(handle);
-  }
-
   change(answer, handle = null) {
     this.sheet.change(answer);
     this.selected(handle);
@@ -172,12 +169,13 @@ export class Editor {
     this.screen.done(sheet);
   }
 
-  run(name, extend = false) {
+  /** `how` has `extend` if Shift is down, and `stay` for a button, which leaves the selection where it is. */
+  run(name, how) {
     if (this.#isBusy) return;
     if (name in ANYWHERE) ANYWHERE[name](this);
     else if (!this.sheet) return;
     else if (name in HANDLING) HANDLING[name](this);
-    else if (this.canMark) MARKING[name]?.(this, extend);
+    else if (this.canMark) MARKING[name](this, how);
     else if (this.sheet.excluded && name === "save") this.screen.done(this.sheet);
     else toast(this.sheet.excluded ? "This is marked as not a sentence. Take that back to label it." : "Take one of the versions first.");
   }
@@ -194,13 +192,13 @@ export class Editor {
     this.#countTime();
     if (event.repeat && !REPEATING.has(name)) return;
     if (isDigit) this.#pressDigit(key);
-    else this.run(name, event.shiftKey);
+    else this.run(name, { extend: event.shiftKey });
   }
 
   #pressDigit(digit) {
     const choice = this.#openChoice();
     if (choice) choice.options[digit - 1]?.take();
-    else if (this.canMark) this.hold(handleOfDigit(this.sheet.answer, digit) ?? null);
+    else if (this.canMark) this.selected(handleOfDigit(this.sheet.answer, digit) ?? null);
   }
 
   #countTime() {

@@ -38,8 +38,7 @@ const editor = new Editor({
   },
   back() {
     if (position === 0) return toast("Nothing more to undo here. Earlier sentences are under My answers.");
-    const sheet = trail[position - 1];
-    if (sheet.excluded) sheet.exclude(false);
+    trail[position - 1].reopen();
     goTo(position - 1);
   },
   replaced(sheets) {

@@ -21,7 +21,7 @@ export function followPointer(editor) {
     return {
       drag: (at) => canvas.draw(moved(at), sheet.selection.range, edge),
       drop: (at) => editor.change(moved(at)),
-      click: () => editor.hold(edge),
+      click: () => editor.selected(edge),
     };
   }
 

@@ -35,10 +35,10 @@ export class Selection {
   }
 
   /** Grow to the smallest phrase around the selection. Without a parse, the next punctuation ends one. */
-  grow(phrases) {
+  grow(phrases, isParsed) {
     const { range } = this;
     const stop = this.words.findIndex((word, index) => index > range[1] && isStop(word));
-    const guessed = phrases.length || stop < 0 ? [] : [[range[0], stop]];
+    const guessed = isParsed || stop < 0 ? [] : [[range[0], stop]];
     const toTheEnd = [[range[0], this.lastWord + 1], [0, this.lastWord + 1]];
     const larger = [...phrases, ...guessed, ...toTheEnd].filter((phrase) => contains(phrase, range) && !same(phrase, range));
     if (!larger.length) return;

@@ -18,6 +18,8 @@ export class Sheet {
   // The marks as they were loaded or last sent.
   #start;
   #isCarried = false;
+  #rejected = null;
+  #wasExcludedHere = false;
 
   constructor(card) {
     this.words = wordsOf(card);
@@ -39,11 +41,12 @@ export class Sheet {
     const shown = this.base ?? card.suggestion;
     this.answer = this.#start = shown ? fromWire(shown.labels, !this.base) : EMPTY;
     this.#past = [];
+    this.#rejected = null;
   }
 
   /** Take a newer card, without changing marks that the person has made or is looking at. */
   refresh(card, isOnScreen) {
-    const isInUse = this.isSent || this.#isCarried || this.#past.length || this.excluded !== card.excluded;
+    const isInUse = this.isSent || this.#isCarried || this.#wasExcludedHere || this.canUndo;
     if (!isInUse && (!isOnScreen || (this.isPending && (card.suggestion || card.answer)))) this.load(card);
     else Object.assign(this.card, { before: card.before, after: card.after, phrases: card.phrases });
   }
@@ -92,9 +95,15 @@ export class Sheet {
     this.selection.select(range);
   }
 
-  /** Send `answer`. The marks stay as they are, so that coming back after "no definition" shows them again. */
   save(answer, fields) {
-    const labels = toWire(answer);
+    const isNoNews = this.isSent && !this.conflicts.length && fingerprint(answer) === fingerprint(this.#start);
+    if (!isNoNews) this.#send(toWire(answer), fields);
+    this.#rejected = answer === this.answer ? null : this.answer;
+    this.answer = this.#start = fromWire(this.base.labels);
+    this.#past = [];
+  }
+
+  #send(labels, fields) {
     const id = outbox.add("save", this.card, {
       labels,
       base: this.base?.id ?? null,
@@ -105,12 +114,23 @@ export class Sheet {
       ...fields,
     });
     Object.assign(this, { base: { id, labels }, isSent: true, skipped: false, conflicts: [], seconds: 0, unshape: null });
-    if (answer === this.answer) this.answer = { ...answer, spans: answer.spans.map((span) => ({ ...span, suggested: false })) };
-    this.#start = this.answer;
+  }
+
+  /** Undo has led back here: bring back what "no definition" wiped, and take back "not a sentence". */
+  reopen() {
+    this.answer = this.#rejected ?? this.answer;
+    if (this.excluded && this.#wasExcludedHere) this.exclude(false);
+  }
+
+  /** Passing through on the way back changes nothing. */
+  leave() {
+    if (this.answer !== this.#rejected) return;
+    this.answer = this.#start;
+    this.#rejected = null;
   }
 
   exclude(excluded) {
-    this.excluded = excluded;
+    this.excluded = this.#wasExcludedHere = excluded;
     outbox.add("exclude", this.card, { excluded });
   }
 

@@ -1,0 +1,129 @@
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.corpora.models import Sentence
+from annotation.labels.models import Annotation, Assignment, Claim, Phrases, QueueItem, Suggestion
+from annotation.labels.selectors import sentences_to_suggest, suggester_of, waiting_for
+from annotation.labels.services import (
+    phrases_store,
+    queue_claim,
+    sentence_exclude,
+    sentence_skip,
+    skips_return,
+    suggester_set,
+)
+from defreview.accounts.models import Role
+from tests.support.cast import make_user
+from tests.support.labelling import add_sentences, post_json, save, send, suggest, wire
+
+
+@pytest.fixture
+def rows(project):
+    return add_sentences(project, *(f"Sentence number {number} stands here." for number in range(4)))
+
+
+@pytest.fixture
+def claim(project, rows):
+    def claim(user, count, **more):
+        pks = queue_claim(project=project, contributor=user.contributor, count=count, **more)
+        return [[row.pk for row in rows].index(pk) for pk in pks]
+
+    return claim
+
+
+def test_fetching_claims_and_claims_run_out(rows, claim, annotator, lead):
+    assert claim(annotator, 3) == [0, 1, 2]
+    assert claim(lead, 3) == [3]
+    Claim.objects.update(expires_at=timezone.now())
+    assert claim(lead, 2) == [0, 1]
+    assert claim(annotator, 2, held=[rows[0].pk, rows[3].pk]) == [3, 2]
+
+
+def test_unsent_answers_and_excluded_sentences_are_not_offered(rows, claim, annotator):
+    sentence_exclude(sentence=rows[1], excluded=True)
+    assert claim(annotator, 4, done=[rows[0].pk]) == [2, 3]
+
+
+def test_a_skipped_sentence_goes_to_others_and_can_be_brought_back(project, rows, claim, annotator, lead):
+    claim(annotator, 2)
+    for row in rows[:2]:
+        sentence_skip(sentence=row, contributor=annotator.contributor)
+    assert claim(annotator, 4) == [2, 3]
+    assert claim(lead, 1) == [0]
+    skips_return(project=project, contributor=annotator.contributor)
+    assert claim(annotator, 4) == [1, 2, 3]
+
+
+def test_priority_comes_first_and_assignments_hold(project, rows, claim, annotator, lead):
+    QueueItem.objects.filter(pk=rows[2].pk).update(priority=-1)
+    Assignment.objects.create(document=rows[0].document, contributor=annotator.contributor)
+    assert claim(lead, 2) == []
+    assert claim(annotator, 2) == [2, 0]
+    assert [waiting_for(project, user.contributor) for user in (annotator, lead)] == [4, 0]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_three_people_at_once_give_exactly_the_answers_asked_for(project, rows):
+    QueueItem.objects.update(answers_wanted=2)
+    people = [make_user(f"person{number}", project, Role.ANNOTATOR) for number in range(3)]
+    together = threading.Barrier(len(people))
+
+    def work(user):
+        client, seen = Client(), []
+        client.force_login(user)
+        together.wait()
+        try:
+            while True:
+                reply = post_json(client, reverse("labels:next", args=[project.slug]), {"count": 1}).json()
+                if not reply["sentences"]:
+                    return seen
+                seen += [card["answer"] for card in reply["cards"] if card["id"] in reply["sentences"]]
+                sentence = Sentence.objects.get(pk=reply["sentences"][0])
+                assert send(client, user, "save", sentence, labels=wire(("term", 0, 1))).status_code == 200
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(people)) as pool:
+        seen = [answer for answers in pool.map(work, people) for answer in answers]
+    given = list(Annotation.objects.values_list("sentence", "contributor"))
+    assert seen == [None] * 8
+    assert len(given) == len(set(given)) == 8
+    assert set(Counter(sentence for sentence, _ in given).values()) == {2}
+
+
+def test_sentences_that_people_hold_are_suggested_first(project, rows, claim, annotator):
+    save(rows[0], annotator)
+    suggest(rows[1], stamp=1)
+    claim(annotator, 1, held=[rows[3].pk])
+    assert sentences_to_suggest(project, stamp=1, limit=9) == [rows[3], rows[2]]
+    assert sentences_to_suggest(project, stamp=2, limit=2) == [rows[3], rows[1]]
+
+
+def test_an_imported_suggestion_stays_until_a_trained_model_goes_live(project, rows):
+    for row in rows:
+        suggest(row, stamp=None)
+    before = suggester_of(project).stamp
+    rules = suggester_set(project=project, model="rules", version=0)
+    assert rules.stamp == before + 1
+    assert sentences_to_suggest(project, stamp=rules.stamp, limit=9) == []
+    crf = suggester_set(project=project, model="crf", version=1)
+    assert sentences_to_suggest(project, stamp=crf.stamp, limit=9) == rows
+    assert str(suggester_of(project)) == "crf v1"
+
+
+def test_suggestions_and_phrases_are_replaced_and_skip_deleted_sentences(rows):
+    kept, gone = rows[:2]
+    Sentence.objects.filter(pk=gone.pk).delete()
+    for version in (1, 2):
+        suggest(kept, version=version)
+        suggest(gone, version=version)
+        phrases_store({kept.pk: [(0, version + 1)], gone.pk: [(0, 2)]})
+    assert list(Suggestion.objects.values_list("sentence", "version")) == [(kept.pk, 2)]
+    assert list(Phrases.objects.values_list("sentence", "ranges")) == [(kept.pk, [[0, 3]])]

@@ -1,0 +1,165 @@
+import uuid
+
+import pytest
+
+from annotation.corpora.models import Flag, Sentence
+from annotation.corpora.selectors import DocumentText
+from annotation.labels.models import Annotation, Suggestion
+from annotation.labels.selectors import curated_labels, far_links_resolved, label_counts
+from annotation.labels.services import (
+    flag_add,
+    queue_claim,
+    sentence_retokenise,
+    sentence_split,
+    sentences_join,
+    word_split,
+)
+from annotation.text.labels import FarLink, Labels
+from defreview.errors import Refusal
+from tests.support.documents import add_lines
+from tests.support.labelling import (
+    FIELD,
+    RING,
+    THANKS,
+    add_sentences,
+    marked,
+    revisions,
+    save,
+    suggest,
+    training_data,
+)
+
+
+def join(first, second, user):
+    return sentences_join(first=first, second=second, contributor=user.contributor)
+
+
+def test_a_split_hands_on_everybodys_labels_and_a_join_restores_them(project, annotator, lead):
+    ring, _ = add_sentences(project, RING, FIELD)
+    save(ring, annotator, "ring", "a set with two operations")
+    save(ring, lead, "set")
+    first, second = sentence_split(sentence=ring, token=5)
+    assert training_data(project) == {
+        "A ring is a set": ["term: ring", "definition: a set"],
+        "with two operations.": ["definition: with two operations"],
+    }
+    assert revisions("current", contributor=lead.contributor, extra=True) == [["term: set"], []]
+
+    whole = join(first, second, annotator)
+    curation = curated_labels(DocumentText(ring.document))[whole.pk]
+    assert (whole.text, whole.start, whole.tokens) == (ring.text, ring.start, ring.tokens)
+    assert Labels.from_json(curation.annotation.labels) == marked(ring, "ring", "a set with two operations")
+    assert (curation.method, curation.annotation.contributor) == ("sole", annotator.contributor)
+
+
+def test_formulae_marks_and_flags_move_with_their_text(project, annotator):
+    (whole,) = add_sentences(project, "Let 𝔽 be $x$ and  then $y$ follows.")
+    document = whole.document
+    Sentence.objects.update(marks=[[13, 22, "italic", ""]])
+    flag_add(sentence=whole, author=annotator.contributor, note="Two in one", client_id=uuid.uuid4())
+    first, second = sentence_split(sentence=whole, token=5)
+    text = DocumentText(document).pure
+    assert [text.sentences[f.sentence].words[f.token] for f in text.formulae] == ["$x$", "$y$"]
+    assert (first.marks, second.marks) == ([[13, 16, "italic", ""]], [[0, 4, "italic", ""]])
+    assert Flag.objects.get().sentence == first
+    assert join(first, second, annotator).text == whole.text
+    document.refresh_from_db()
+    assert document.revision == 3
+
+
+def test_successors_keep_the_place_and_the_claim_and_wait_for_a_suggestion(project, annotator, lead):
+    ring, field = add_sentences(project, RING, FIELD)
+    suggest(ring, "ring")
+    queue_claim(project=project, contributor=annotator.contributor, count=1)
+    parts = [part.pk for part in sentence_split(sentence=ring, token=2)]
+    assert queue_claim(project=project, contributor=lead.contributor, count=5) == [field.pk]
+    assert queue_claim(project=project, contributor=annotator.contributor, count=5) == parts
+    assert not Suggestion.objects.exists()
+
+
+def test_no_definition_does_not_spread_to_unseen_text(project, annotator):
+    thanks, ring = add_sentences(project, THANKS, RING)
+    save(thanks, annotator)
+    join(thanks, ring, annotator)
+    assert (training_data(project), revisions("current")) == ({}, [])
+    assert label_counts(project).open == 1
+
+
+def test_two_peoples_answers_become_the_joiners_to_edit(project, annotator, lead):
+    ring, field = add_sentences(project, RING, FIELD)
+    save(ring, lead, "set")
+    save(field, annotator, "field")
+    whole = join(ring, field, annotator)
+    assert training_data(project) == {whole.text: ["term: set", "term: field"]}
+    save(whole, annotator, "two", base=whole.annotations.get(status="current", extra=False))
+    assert training_data(project) == {whole.text: ["term: two"]}
+
+
+def test_imported_labels_stay_curated_when_joined_to_a_persons(project, annotator):
+    spans = [{"start": 2, "end": 6, "label": "term"}]
+    rows = {"document": "Rings", "text": RING, "spans": spans}, {"document": "Rings", "text": FIELD}
+    ring, field = DocumentText(add_lines(project, *rows)[0]).sentences
+    save(field, annotator, "field")
+    whole = join(ring, field, annotator)
+    assert training_data(project) == {whole.text: ["term: ring", "term: field"]}
+
+
+def test_a_save_for_a_split_sentence_is_a_conflict_on_its_successors(project, annotator):
+    (ring,) = add_sentences(project, RING)
+    first, second = sentence_split(sentence=ring, token=3)
+    id_ = uuid.uuid4()
+    for _ in range(2):
+        late = save(ring, annotator, "ring", "a set", id=id_)
+    assert revisions("conflict") == [["term: ring"], ["definition: a set"]]
+    save(ring, annotator, "ring", "two operations", base=late)
+    assert revisions("conflict") == [["term: ring"], ["definition: two operations"]]
+    join(first, second, annotator)
+    assert revisions("conflict") == [["term: ring", "definition: two operations"]] * 2
+    assert training_data(project) == {}
+
+
+def test_a_save_for_half_of_a_joined_sentence_keeps_the_other_halfs_labels(project, annotator):
+    ring, field = add_sentences(project, RING, FIELD)
+    shown = save(ring, annotator, "set")
+    save(field, annotator, "field")
+    join(ring, field, annotator)
+    save(ring, annotator, "two", base=shown)
+    assert revisions("conflict") == [["term: two", "term: field"]]
+
+
+def test_new_tokens_keep_the_labels_and_take_a_save_made_on_the_old(project, annotator):
+    (old,) = add_sentences(project, "A σ-algebra $x+y$ is a family.")
+    shown = save(old, annotator, "σ-algebra")
+    assert sentence_retokenise(sentence=old, edges=[0, 2, 14]) is old
+    new = word_split(sentence=old, token=1, head="σ-")
+    assert new.pure().words[:4] == ["A", "σ-", "algebra", "$x+y$"]
+    assert training_data(project) == {old.text: ["term: σ-algebra"]}
+    assert save(old, annotator, "family", base=shown).sentence == new
+    assert training_data(project) == {old.text: ["term: family"]}
+
+
+def test_far_links_find_todays_sentence(project, django_assert_num_queries):
+    ring, field = add_sentences(project, RING, FIELD)
+    _, second = sentence_split(sentence=ring, token=3)
+    text = DocumentText(ring.document)
+    labels = Labels(marked(field, "field").spans, (), (FarLink(0, ring.public_id, 10, 15),))
+    resolved = far_links_resolved(labels, text)
+    assert resolved.far_links == (FarLink(0, second.public_id, 0, 5),)
+    with django_assert_num_queries(0):
+        assert far_links_resolved(resolved, text) is resolved
+        assert far_links_resolved(Labels(), DocumentText(ring.document)) == Labels()
+
+
+def test_impossible_changes_are_refused_and_change_nothing(project, annotator):
+    ring, field, formula = add_sentences(project, RING, FIELD, "So $x+y$ holds.")
+    sentence_split(sentence=field, token=1)
+    for message, attempt in {
+        "starts the second": lambda: sentence_split(sentence=ring, token=0),
+        "meanwhile": lambda: sentence_split(sentence=field, token=2),
+        "the next one": lambda: join(ring, formula, annotator),
+        "inside the word": lambda: word_split(sentence=ring, token=1, head="ring"),
+        "A formula": lambda: word_split(sentence=formula, token=1, head="$x"),
+    }.items():
+        with pytest.raises(Refusal, match=message):
+            attempt()
+    assert (Sentence.objects.count(), Annotation.objects.count()) == (5, 0)
