@@ -75,6 +75,8 @@ def _cut_before(reading: Reading, match: Match, start: int) -> Match | None:
 def _reads_like_definition(reading: Reading, match: Match) -> bool:
     if reading.word(len(reading.words) - 1) == "?" or not _names_concept(reading, match.term):
         return False
+    if _is_textbook_opening(reading, match):
+        return True
     if not _says_something(reading, match.definition):
         return False
     if match.pattern.strength == "explicit":
@@ -96,6 +98,19 @@ def _reads_like_definition(reading: Reading, match: Match) -> bool:
     if match.pattern.name == "consists of":
         return reading.word(match.term[0] - 1) in ("a", "an")
     return match.pattern.strength == "likely"
+
+
+def _is_textbook_opening(reading: Reading, match: Match) -> bool:
+    """`A field is a commutative ring.` speaks of every field, however little it says."""
+    words = reading.lower[slice(*match.definition)]
+    return (
+        match.pattern.name == "is a"
+        and match.term == (1, match.cue[0])
+        and {reading.word(0), words[0]} <= {"a", "an"}
+        and lexicon.JUDGEMENTS.isdisjoint(reading.lower[: match.definition[1]])
+        and lexicon.EMPTY_GENERA.isdisjoint(words)
+        and _is_stated_plainly(reading, match)
+    )
 
 
 def _names_concept(reading: Reading, term: Range) -> bool:

@@ -11,6 +11,8 @@ from tests.support.marked import labelled, marked
 from tests.support.parsers import spacy_parser, written_parse
 
 DEFINITIONS = [
+    "A [ring] is {a set}.",
+    "A [field] is {a commutative ring}.",
     "A [ring] is {a set with two operations}.",
     "In physics, the [centre of mass] is {the average position of all matter in a body}.",
     "The [degree] of a vertex is {the number of edges that meet at it}.",
@@ -33,6 +35,7 @@ DEFINITIONS = [
     "A [path] is {a walk without repeats}; we need it later.",
 ]
 OTHERS = [
+    "A tree is a good choice.",
     "This is a consequence of the theorem.",
     "It is a set with two operations.",
     "Copper is a good choice for household wiring.",
