@@ -33,6 +33,7 @@ KINDS = {
 }
 CONFIDENT = 0.8
 INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+FONT = re.compile(r"\\(?:math[a-z]+|boldsymbol|text[a-z]*|operatorname)")
 TEX_SYMBOL = re.compile(r"\\[A-Za-z]+|[^\W_]")
 
 
@@ -109,13 +110,25 @@ def _wording_faults(definiens: Stored, article: Vocabulary, corpus: Vocabulary) 
         yield "absent", f"The article never says {quoted}.", "Mark it inferred", {"evidence": "inferred"}
 
 
+def _symbols(tex: str) -> list[str]:
+    """Without fonts, and with one spelling for a letter's variants."""
+    return [key for symbol in TEX_SYMBOL.findall(FONT.sub("", tex)) if (key := identifier_key(symbol))]
+
+
 def _is_written_in(identifier: str, formula: Formula) -> bool:
     """Detection has gaps, so it is enough that the TeX has the identifier's symbols."""
-    key = identifier_key(identifier)
-    if key in map(identifier_key, formula.identifiers):
-        return True
-    symbols = {identifier_key(symbol) for symbol in TEX_SYMBOL.findall(formula.tex)}
-    return {identifier_key(symbol) for symbol in TEX_SYMBOL.findall(identifier)} - {""} <= symbols
+    is_detected = identifier_key(identifier) in map(identifier_key, formula.identifiers)
+    return is_detected or set(_symbols(identifier)) <= set(_symbols(formula.tex))
+
+
+def _unentered(formula: Formula, entered: list[str]) -> Iterator[str]:
+    """Leaves out those that the gold only cuts otherwise, as with `Q_{1}` for the `Q` detected in `Q1`."""
+    detected = {identifier_key(identifier): identifier for identifier in formula.identifiers}
+    undetected = [
+        identifier for identifier in entered if detected.pop(identifier_key(identifier), None) is None
+    ]
+    covered = {symbol for identifier in undetected for symbol in _symbols(identifier)}
+    return (identifier for identifier in detected.values() if covered.isdisjoint(_symbols(identifier)[:1]))
 
 
 def _stems(text: str) -> set[str]:
@@ -177,11 +190,9 @@ class _Examination:
             if entry.state != State.STRUCK and not _is_written_in(entry.identifier, formula):
                 yield Finding("stranger", *where, entry.identifier, "", "The TeX does not have it.", strike)
         if self.ledger.is_complete(formula.pk):
-            entered = set(map(identifier_key, self.ledger.identifiers(formula)))
-            for identifier in formula.identifiers:
-                if identifier_key(identifier) not in entered:
-                    message = "The TeX has it, and the complete formula does not."
-                    yield Finding("unentered", *where, identifier, "", message, strike)
+            for identifier in _unentered(formula, self.ledger.identifiers(formula)):
+                message = "The TeX has it, and the complete formula does not."
+                yield Finding("unentered", *where, identifier, "", message, strike)
 
 
 def _words_by_document(documents: list[Document]) -> dict[int, set[str]]:

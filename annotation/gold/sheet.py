@@ -10,6 +10,7 @@ from annotation.gold.ledger import Ledger, ledger_of
 from annotation.gold.models import CandidateList, Concept, State, Statement
 from annotation.gold.offers import Offers
 from annotation.gold.selectors import concepts_cached, gold_sequence
+from annotation.text.documents import is_formula
 from annotation.text.tex import identifier_key, locate_identifiers
 
 Json = dict[str, Any]
@@ -117,15 +118,19 @@ def sheet_json(formula: Formula) -> Json:
     evidence = Evidence(formula, places)
     for row in rows:
         row["evidence"] = evidence.of(row["identifier"])
+    identifiers = [row["identifier"] for row in rows]
+    sentences = evidence.sentences()
+    for token in (token for sentence in sentences.values() for token in sentence["tokens"]):
+        if is_formula(token["text"]):
+            token["pieces"] = _tex_pieces(token["text"][1:-1], identifiers)
     concepts = concepts_cached(each["wikidata"] for row in rows for each in _definientia(row))
     return decisions | {
         "formula": formula.pk,
         "fid": formula.fid,
         "title": document.title,
-        "tex": formula.tex,
-        "pieces": _tex_pieces(formula.tex, [row["identifier"] for row in rows]),
+        "pieces": _tex_pieces(formula.tex, identifiers),
         "seen": seen,
         "model": offers.model,
-        "sentences": evidence.sentences(),
+        "sentences": sentences,
         "concepts": {qid: concept_json(concept) for qid, concept in concepts.items()},
     }

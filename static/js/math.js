@@ -19,14 +19,25 @@ function katexReady() {
   return loading;
 }
 
+/** KaTeX sizes arrows and tall brackets with a style attribute, which our content security policy forbids. */
+function setStylesAside(node) {
+  if (node.attributes?.style) {
+    node.attributes["data-style"] = node.attributes.style;
+    delete node.attributes.style;
+  }
+  node.children?.forEach(setStylesAside);
+}
+
 function render(element) {
-  const target = document.createElement("span");
   try {
     const { tex } = element.dataset;
     const displayMode = element.classList.contains("display") || /\\tag\b|\\begin\{CD\}/.test(tex);
     // KaTeX writes a formula's \gdef into `macros`, so each formula gets a copy.
-    window.katex.render(asKatex(tex), target, { displayMode, macros: { ...MACROS }, strict: false, maxSize: 20 });
-    element.replaceChildren(...target.childNodes);
+    const options = { displayMode, macros: { ...MACROS }, strict: false, maxSize: 20 };
+    const tree = window.katex.__renderToDomTree(asKatex(tex), options);
+    setStylesAside(tree);
+    element.replaceChildren(tree.toNode());
+    for (const drawing of element.querySelectorAll("svg[data-style]")) drawing.style.cssText = drawing.dataset.style;
     element.classList.add("typeset");
   } catch {
     // Bad TeX throws a ParseError, and deep nesting a RangeError.

@@ -16,7 +16,7 @@ export const MACROS = Object.freeze({
   "\\mbox": "\\text{#1}",
   "\\vline": "\\vert",
   "\\iiiint": "\\int\\!\\!\\!\\iiint",
-  "\\sideset": "{}#1\\!#3\\nolimits#2",
+  "\\sideset": "\\mathop{{}#1{#3}#2}",
   "\\cancelto": "\\cancel{#2}^{#1}",
   "\\ensuremath": "#1",
   "\\label": "\\@firstoftwo{}{#1}",
@@ -46,6 +46,8 @@ export function asKatex(tex) {
       .replace(/\\(begin|end)\s*\{([a-z]+)\*?\}/g, (whole, side, name) =>
         Object.hasOwn(ENVIRONMENTS, name) ? `\\${side}{${ENVIRONMENTS[name]}}` : whole,
       )
+      // As in V_\max, which TeX itself takes.
+      .replace(/([_^])\s*(\\(?:max|min|inf|sup|lim|log|ln|exp|det|dim|sin|cos|tan))(?![a-zA-Z])/g, "$1{$2}")
       // To texvc a last "%" is a per cent sign. As a comment it would silently hide the formula's end.
       .replace(/\\[^]|%(?![^\n]*\n)/g, (found) => (found === "%" ? "\\%" : found))
   );

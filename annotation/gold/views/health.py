@@ -1,7 +1,6 @@
 from collections import Counter
 
 from django.conf import settings
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -69,7 +68,6 @@ def settle(request: HttpRequest, access: Access) -> HttpResponse:
         raise Refusal("That finding is gone: its entry has changed, or someone has dismissed it.")
     if request.POST.get("mend"):
         editing.finding_mend(finding=finding, step=Step(access.contributor, finding.message, seen=seen))
-        messages.success(request, "Mended. The history can revert it.")
     else:
         editing.finding_dismiss(finding=finding, author=access.contributor)
     return _back(request, access)

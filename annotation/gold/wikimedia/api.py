@@ -2,12 +2,12 @@
 
 import json
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache
+from time import monotonic, sleep, time
 from typing import Any
 
 import httpx
@@ -57,9 +57,7 @@ def _pause_asked(response: httpx.Response) -> float:
     """Retry-After holds seconds or a date."""
     header = response.headers.get("Retry-After", "")
     try:
-        seconds = (
-            int(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
-        )
+        seconds = int(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time()
     except ValueError:
         seconds = 0
     return float(min(max(seconds, SHORTEST_PAUSE), LONGEST_PAUSE))
@@ -85,7 +83,7 @@ class Api:
                 except Busy as busy:
                     if busy.seconds > LONGEST_WAIT_OF_A_JOB:
                         raise
-                    time.sleep(busy.seconds)
+                    sleep(busy.seconds)
         return self._ask(parameters)
 
     @contextmanager
@@ -97,7 +95,7 @@ class Api:
             raise Unavailable(f"{self.name} sent an answer that cannot be read.") from error
 
     def _ask(self, parameters: Mapping[str, str]) -> dict[str, Any]:
-        if (left := _paused_until.get(self.url, 0) - time.monotonic()) > 0:
+        if (left := _paused_until.get(self.url, 0) - monotonic()) > 0:
             raise Busy(self.name, left)
         response, content = self._download(parameters)
         if response.status_code in (httpx.codes.TOO_MANY_REQUESTS, httpx.codes.SERVICE_UNAVAILABLE):
@@ -121,7 +119,7 @@ class Api:
 
     def _pause(self, response: httpx.Response) -> Busy:
         seconds = _pause_asked(response)
-        _paused_until[self.url] = time.monotonic() + seconds
+        _paused_until[self.url] = monotonic() + seconds
         return Busy(self.name, seconds)
 
     def _download(self, parameters: Mapping[str, str]) -> tuple[httpx.Response, bytes]:
@@ -129,7 +127,7 @@ class Api:
         seconds = SECONDS_FOR_A_JOB if self.background else SECONDS_FOR_A_PERSON
         if not _slots.acquire(timeout=seconds if self.background else SECONDS_FOR_A_SLOT):
             raise Unavailable(f"{self.name} has yet to answer earlier requests.")
-        deadline = time.monotonic() + seconds
+        deadline = monotonic() + seconds
         headers = {"User-Agent": _user_agent()}
         content = bytearray()
         try:
@@ -140,7 +138,7 @@ class Api:
                     content += piece
                     if len(content) > MAX_REPLY_BYTES:
                         raise Unavailable(f"{self.name} sent more than {MAX_REPLY_BYTES // 10**6} MB.")
-                    if time.monotonic() > deadline:
+                    if monotonic() > deadline:
                         raise httpx.ReadTimeout("The answer only trickles in.")
         except httpx.TimeoutException as error:
             raise Unavailable(f"{self.name} did not answer in time.") from error

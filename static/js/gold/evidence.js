@@ -1,12 +1,12 @@
 // The evidence sentences of the chosen identifier, and selecting words in them, by pointer or by keys.
 
 import { element, link } from "../label/dom.js";
-import { typeset } from "../math.js";
-import { definientiaOf, newDefiniens, suggestionOf } from "./rows.js";
+import { lightUp, litFormula } from "./formula.js";
+import { definientiaOf, newDefiniens, suggestionOf, wordingOf } from "./rows.js";
 
 const covers = (place, token) => place && place[0] < token.end && token.start < place[1];
 const textOf = (tokens) => tokens.map((token, index) => (index ? token.gap : "") + token.text).join("");
-const placeOf = (tokens) => [tokens[0].start, tokens.at(-1).end];
+const stretchOf = (tokens) => [tokens[0].start, tokens.at(-1).end];
 
 export class Evidence {
   /** While words are being selected: the number of their sentence, and the tokens where they begin and end. */
@@ -14,6 +14,7 @@ export class Evidence {
   #pointed = null;
   #shown = "";
   #isDragging = false;
+  #typesetting = [];
 
   constructor(root, desk, onSelect) {
     Object.assign(this, { root, desk, onSelect });
@@ -40,7 +41,7 @@ export class Evidence {
 
   get selectedDefiniens() {
     const tokens = this.#selected;
-    return tokens.length ? newDefiniens({ text: textOf(tokens), evidence: "located", place: placeOf(tokens) }) : null;
+    return tokens.length ? newDefiniens({ text: textOf(tokens), evidence: "located", place: stretchOf(tokens) }) : null;
   }
 
   /** Where typed words stand, in a sentence that mentions the identifier or holds the formula. */
@@ -52,12 +53,17 @@ export class Evidence {
         for (let last = first; last < tokens.length; last += 1) {
           const stretch = tokens.slice(first, last + 1);
           const text = textOf(stretch).toLowerCase();
-          if (text === wanted) return placeOf(stretch);
+          if (text === wanted) return stretchOf(stretch);
           if (!wanted.startsWith(text)) break;
         }
       }
     }
     return null;
+  }
+
+  /** Imported definientia do not say where they stand. */
+  placeOf(definiens) {
+    return definiens.place ?? (definiens.evidence === "unrecorded" ? this.placeOfWords(wordingOf(definiens)) : null);
   }
 
   /** The wiki link that a place ends in. The last word of a noun phrase is what it is about. */
@@ -99,7 +105,8 @@ export class Evidence {
   /** Begin on the chosen or suggested wording, else on the identifier's mention nearest to the formula. */
   begin() {
     const { row } = this.desk;
-    const place = (this.desk.definiens ?? row.candidates[0]?.definiens)?.place;
+    const definiens = this.desk.definiens ?? row.candidates[0]?.definiens;
+    const place = definiens && this.placeOf(definiens);
     for (const sentence of this.#numbers) {
       const anchor = this.#tokens(sentence).findIndex((token) => covers(place, token));
       const head = this.#tokens(sentence).findLastIndex((token) => covers(place, token));
@@ -147,10 +154,11 @@ export class Evidence {
     const node = element("p", [home && "home", index && !follows && "apart", !home && !mentions.length && "aside"].filter(Boolean).join(" "));
     node.dataset.number = sentence;
     tokens.forEach((token, number) => {
-      const word = element("span", mentions.includes(number) ? "mention" : "");
+      const word = element("span", mentions.includes(number) && !token.pieces ? "mention" : "");
       word.dataset.token = number;
       // The server has escaped the text.
       word.innerHTML = token.html;
+      if (token.pieces) this.#typesetting.push(litFormula(token.pieces).then((formula) => word.replaceChildren(formula)));
       if (token.link) word.title = `Links to “${token.link}”`;
       node.append(element("span", "", token.gap), word);
     });
@@ -163,10 +171,10 @@ export class Evidence {
     const { row } = this.desk;
     const selected = this.#selected;
     const places = {
-      decided: definientiaOf(row).map((each) => each.place),
+      decided: definientiaOf(row).map((each) => this.placeOf(each)),
       suggested: [suggestionOf(row)?.definiens.place],
       pointed: [this.#pointed],
-      selected: [selected.length ? placeOf(selected) : null],
+      selected: [selected.length ? stretchOf(selected) : null],
     };
     for (const sentence of this.root.children) {
       const tokens = this.#tokens(sentence.dataset.number);
@@ -197,6 +205,9 @@ export class Evidence {
     this.#pointed = null;
     this.root.replaceChildren(...(row?.evidence ?? []).map((each, index) => this.#sentence(each, index)));
     this.#select(null);
-    typeset(this.root).then(() => this.#reveal(this.root.querySelector(".decided, .suggested") ? ".decided, .suggested" : ".home"));
+    Promise.all(this.#typesetting.splice(0)).then(() => {
+      lightUp(this.root, this.desk.identifier);
+      this.#reveal(this.root.querySelector(".decided, .suggested") ? ".decided, .suggested" : ".home");
+    });
   }
 }

@@ -29,16 +29,20 @@ function exchangeColours(root, names) {
 }
 
 /** `pieces` are the TeX's parts, each with the identifier that it shows, if any. */
-export async function litFormula({ tex, pieces }) {
+export async function litFormula(pieces, display = false) {
   const names = [...new Set(pieces.map(([, name]) => name).filter(Boolean))];
   const coloured = pieces.map(([part, name]) => (name ? `{\\textcolor{${colourOf(names.indexOf(name))}}{${part}}}` : part));
-  const frame = element("div", "", math(coloured.join(""), true));
+  const frame = element("div", "", math(coloured.join(""), display));
   await typeset(frame);
   if (frame.firstChild.classList.contains("typeset")) {
     exchangeColours(frame, names);
     return frame.firstChild;
   }
-  frame.replaceChildren(math(tex, true));
+  frame.replaceChildren(math(pieces.map(([part]) => part).join(""), display));
   await typeset(frame);
   return frame.firstChild;
+}
+
+export function lightUp(root, identifier) {
+  for (const node of root.querySelectorAll("[data-identifier]")) node.classList.toggle("lit", node.dataset.identifier === identifier);
 }

@@ -77,7 +77,8 @@ export function meaningItems(desk, wikidata, proposalFor) {
   const { row, sheet } = desk;
   if (!definientiaOf(row).length) {
     const state = row.listed ? STATE_NAMES[decisionOf(row)?.state ?? "open"] : "in the TeX, but not in the gold";
-    return [element("li", "muted", `${state[0].toUpperCase()}${state.slice(1)}.`)];
+    const hint = sheet.editable && !decisionOf(row) ? " Take a candidate, select words in the evidence, or type." : "";
+    return [element("li", "muted", `${state[0].toUpperCase()}${state.slice(1)}.${hint}`)];
   }
   return definientiaOf(row).map((definiens, index) => {
     const words = element("span", "words", nameOf(definiens, wikidata));

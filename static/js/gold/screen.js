@@ -9,7 +9,7 @@ import { Conflicts } from "./conflicts.js";
 import { Desk } from "./desk.js";
 import { Entry } from "./entry.js";
 import { Evidence } from "./evidence.js";
-import { litFormula, math } from "./formula.js";
+import { lightUp, litFormula, math } from "./formula.js";
 import { candidateItems, identifierRows, meaningItems } from "./panels.js";
 import { decisionOf, decisionText, definientiaOf, withItem } from "./rows.js";
 import { qidIn, Wikidata } from "./wikidata.js";
@@ -31,7 +31,7 @@ const evidence = new Evidence(parts.evidence, desk, drawSelection);
 const entry = new Entry(parts, { desk, wikidata, evidence, leave });
 const conflicts = new Conflicts(parts, desk);
 
-const proposalFor = (definiens) => (definiens.wikidata ? null : wikidata.linked.get(evidence.linkAt(definiens.place)));
+const proposalFor = (definiens) => (definiens.wikidata ? null : wikidata.linked.get(evidence.linkAt(evidence.placeOf(definiens))));
 function offered({ definiens, link }) {
   const item = !definiens.wikidata && wikidata.linked.get(link);
   return item ? withItem(definiens, item) : definiens;
@@ -59,12 +59,6 @@ function drawSelection() {
   parts.useWords.firstChild.textContent = hasMeanings ? "Replace" : "Use";
   parts.addWords.hidden = !hasMeanings;
   leave();
-}
-
-function lightUp() {
-  for (const node of parts.formula.querySelectorAll("[data-identifier]")) {
-    node.classList.toggle("lit", node.dataset.identifier === desk.identifier);
-  }
 }
 
 function drawMeaning(row) {
@@ -102,7 +96,7 @@ function draw(isNewSheet = false) {
     drawMeaning(row);
   }
   evidence.draw(isNewSheet);
-  lightUp();
+  lightUp(parts.formula, desk.identifier);
   if (drawn.get(parts.history) !== sheet.history) {
     drawn.set(parts.history, sheet.history);
     // The server has escaped the text.
@@ -126,10 +120,10 @@ async function drawSheet() {
   draw(true);
   leave();
   if (sheet.editable) wikidata.proposeFor(sheet);
-  const formula = await litFormula(sheet);
+  const formula = await litFormula(sheet.pieces, true);
   if (sheet !== desk.sheet) return;
   parts.formula.replaceChildren(formula);
-  lightUp();
+  lightUp(parts.formula, desk.identifier);
 }
 
 function run(name, index) {
@@ -170,7 +164,7 @@ document.addEventListener("keydown", (event) => {
 root.addEventListener("click", ({ target }) => {
   if (desk.isBusy || target.closest("a")) return;
   const control = target.closest("[data-does]");
-  const identifier = target.closest("[data-identifier]")?.dataset.identifier;
+  const identifier = target.closest(":is(#gold-rows, #gold-formula) [data-identifier]")?.dataset.identifier;
   if (control?.closest("#gold-meanings")) desk.chosen = Number(control.dataset.index);
   if (control) run(control.dataset.does, Number(control.dataset.index));
   else if (identifier) desk.select(identifier);
