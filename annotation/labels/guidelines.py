@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
 from annotation.labels.models import Guidelines
@@ -26,4 +26,4 @@ def guidelines_of(project: Project) -> ShownGuidelines:
 
 @lru_cache(maxsize=32)
 def _rendered(markdown: str) -> SafeString:
-    return mark_safe(MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown))
+    return SafeString(MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown))

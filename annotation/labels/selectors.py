@@ -89,14 +89,15 @@ def claims_live() -> QuerySet[Claim]:
     return Claim.objects.filter(skipped=False, expires_at__gt=timezone.now())
 
 
-def queue_of(project: Project, contributor: Contributor) -> QuerySet[QueueItem]:
-    """What they may still be asked for, whoever holds it now."""
+def open_to(contributor: Contributor) -> Q:
+    """The queue items that they may still be asked for, whoever holds them now."""
     here = {"sentence": OuterRef("pk"), "contributor": contributor}
     assignments = Assignment.objects.filter(document=OuterRef("document"))
-    return queue_open(project).filter(
+    return Q(
         ~Exists(answers_current().filter(**here)),
         ~Exists(Claim.objects.filter(**here, skipped=True)),
         ~Exists(assignments) | Exists(assignments.filter(contributor=contributor)),
+        is_open=True,
     )
 
 
@@ -107,7 +108,7 @@ def skips_of(project: Project, contributor: Contributor) -> QuerySet[Claim]:
 
 
 def waiting_for(project: Project, contributor: Contributor) -> int:
-    return queue_of(project, contributor).count()
+    return queue_open(project).filter(open_to(contributor)).count()
 
 
 def sentences_to_suggest(project: Project, *, stamp: int, limit: int) -> list[Sentence]:

@@ -2,17 +2,18 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.corpora.models import Document, Sentence
 from annotation.labels.models import Claim, QueueItem
 from annotation.labels.selectors import (
+    QUEUE_ORDER,
     answers_current,
     claims_live,
     count_per_item,
     curations_current,
-    queue_of,
+    open_to,
     skips_of,
 )
 from defreview.accounts.models import Contributor, Project
@@ -69,11 +70,12 @@ def queue_claim(
     taken = count_per_item(answers_current().filter(extra=False)) + count_per_item(
         claims_live().exclude(contributor=contributor)
     )
-    free = queue_of(project, contributor).alias(taken=taken).filter(taken__lt=F("answers_wanted"))
-    kept = set(free.filter(pk__in=held).order_by().values_list("pk", flat=True))
-    claimed = [pk for pk in dict.fromkeys(held) if pk in kept][:count]
-    following = free.exclude(pk__in={*held, *done}).values_list("pk", flat=True)
-    claimed += following[: count - len(claimed)]
+    free = QueueItem.objects.filter(open_to(contributor), answers_wanted__gt=taken)
+    # With the project in the filter, SQLite would walk its whole queue to find these few.
+    projects = dict(free.filter(pk__in=held).values_list("pk", "project"))
+    claimed = [pk for pk in dict.fromkeys(held) if projects.get(pk) == project.pk][:count]
+    following = free.filter(project=project).exclude(pk__in={*held, *done}).order_by(*QUEUE_ORDER)
+    claimed += following.values_list("pk", flat=True)[: count - len(claimed)]
     _claims_set(claimed, contributor, skipped=False)
     return claimed
 

@@ -53,7 +53,7 @@ export class Canvas {
     this.#picture = null;
     this.words.replaceChildren(...tokenNodes(card));
     this.#tokens = [...this.words.children];
-    typeset(this.words).then(() => this.#redraw(), () => {});
+    typeset(this.words).then(() => this.#redraw());
   }
 
   /** The token nearest to a point of the window. */
@@ -94,17 +94,19 @@ export class Canvas {
   #lines([start, end], margin) {
     const origin = this.words.getBoundingClientRect();
     const lines = [];
-    for (const box of this.#tokens.slice(start, end).flatMap((token) => [...token.getClientRects()])) {
-      const line = lines.at(-1);
-      if (line && onOneLine(line, box)) {
-        Object.assign(line, { left: Math.min(line.left, box.left), right: Math.max(line.right, box.right) });
-      } else {
-        lines.push({ left: box.left, right: box.right, top: box.top, bottom: box.bottom });
+    for (const token of this.#tokens.slice(start, end)) {
+      // A token's own box is as high as the font, and a formula may be higher.
+      const parts = [...token.querySelectorAll(".katex-html > *")].map((part) => part.getBoundingClientRect());
+      for (const box of token.getClientRects()) {
+        if (!lines.length || !onOneLine(lines.at(-1)[0], box)) lines.push([]);
+        lines.at(-1).push(box, ...parts.filter((part) => part.top < middle(box) && middle(box) < part.bottom));
       }
     }
-    return lines.map((line) => ({
-      left: line.left - origin.left - 2, right: line.right - origin.left + 2,
-      top: line.top - origin.top - margin, bottom: line.bottom - origin.top + margin,
+    return lines.map((boxes) => ({
+      left: Math.min(...boxes.map((box) => box.left)) - origin.left - 2,
+      right: Math.max(...boxes.map((box) => box.right)) - origin.left + 2,
+      top: Math.min(...boxes.map((box) => box.top)) - origin.top - margin,
+      bottom: Math.max(...boxes.map((box) => box.bottom)) - origin.top + margin,
     }));
   }
 

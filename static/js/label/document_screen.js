@@ -58,6 +58,7 @@ function open(node) {
     dock.hidden = false;
     editor.show(sheetOf(node));
     markStates();
+    if (editor.sheet.isPending) redraw(editor.sheet);
   } else {
     node.focus();
   }
@@ -102,9 +103,14 @@ async function redraw(sheet) {
   node.innerHTML = card.html;
   node.dataset.state = card.state;
   typeset(node);
-  // Somebody else's answer may have held back a "no definition", or another tab may have saved.
-  const isIdle = sheet.base === base && sheet !== editor.sheet && !sheet.isChanged;
-  if (isIdle && card.answer?.id !== base?.id && !sheet.excluded) sheet.load(card);
+  if (sheet.base !== base || sheet.isChanged || sheet.excluded) return;
+  if (sheet === editor.sheet) {
+    sheet.refresh(card, true);
+    editor.draw();
+  } else if (sheet.isPending || card.answer?.id !== base?.id) {
+    // Somebody else's answer may have held back a "no definition", or another tab may have saved.
+    if (!outbox.entries.some((entry) => entry.sentence === card.id)) sheet.load(card);
+  }
 }
 
 function markStates() {
@@ -131,7 +137,7 @@ function blankRestOfParagraph() {
   else editor.screen.close();
 }
 
-text.addEventListener("focusin", ({ target }) => target.matches("[data-sentence]") && select(target));
+text.addEventListener("focusin", ({ target }) => target.matches("[data-sentence]") && !editor?.sheet && select(target));
 text.addEventListener("click", ({ target }) => {
   const node = target.closest("[data-sentence]");
   // Selecting text to copy it is not a click.

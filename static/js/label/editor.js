@@ -97,7 +97,7 @@ export class Editor {
     parts.exclude.textContent = sheet.excluded ? "A sentence after all" : "Not a sentence";
     this.root.dataset.state = sheet.excluded ? "excluded" : sheet.mustChoose ? "conflict" : sheet.isPending ? "pending" : "ready";
     this.canvas.draw(sheet.answer, sheet.selection.range, this.handle);
-    typeset(this.root).catch(() => {});
+    typeset(this.root);
   }
 
   #openChoice() {
@@ -186,6 +186,8 @@ export class Editor {
     const name = (event.shiftKey && KEYS[`+${key}`]) || KEYS[key];
     const dialog = document.querySelector("dialog[open]");
     if (dialog && !(dialog.id === "guidelines" && name === "guidelines")) return;
+    // An identifier's note has a key of the same letter.
+    if (name === "guidelines" && document.querySelector("[role=tooltip]:popover-open a")) return;
     const isDigit = /^\d$/.test(key);
     if (!(name || isDigit) || (!this.sheet && !(name in ANYWHERE))) return;
     event.preventDefault();

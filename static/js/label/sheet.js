@@ -151,7 +151,7 @@ export class Desk extends Map {
     }
     // Fetch KaTeX now, so that the first formula does not wait for it.
     const withFormula = !window.katex && cards.find((card) => this.get(card.id).words.some(isFormula));
-    if (withFormula) typeset(element("p", "", ...tokenNodes(withFormula))).catch(() => {});
+    if (withFormula) typeset(element("p", "", ...tokenNodes(withFormula)));
   }
 
   /** The sheets for a reply's sentences, as the server has them now. */

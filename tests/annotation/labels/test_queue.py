@@ -46,6 +46,11 @@ def test_fetching_claims_and_claims_run_out(rows, claim, annotator, lead):
     assert claim(annotator, 2, held=[rows[0].pk, rows[3].pk]) == [3, 2]
 
 
+def test_another_projects_sentence_cannot_be_held(rows, outsider):
+    elsewhere = outsider.memberships.get().project
+    assert queue_claim(project=elsewhere, contributor=outsider.contributor, count=1, held=[rows[0].pk]) == []
+
+
 def test_unsent_answers_and_excluded_sentences_are_not_offered(rows, claim, annotator):
     sentence_exclude(sentence=rows[1], excluded=True)
     assert claim(annotator, 4, done=[rows[0].pk]) == [2, 3]
