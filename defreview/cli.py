@@ -17,7 +17,7 @@ COMMANDS = {
     "extract": "print the terms and identifiers of files",
     "evaluate": "cross-validate a model on a project",
     "score": "score a run of identifier meanings against a gold file",
-    "changepassword": "set a user's password",
+    "password": "set a user's password",
 }
 
 
@@ -31,7 +31,7 @@ def manage() -> None:
 
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
-    listing = "\n".join(f"  {name:<16}{purpose}" for name, purpose in COMMANDS.items())
+    listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in COMMANDS.items())
     usage = f"usage: defreview COMMAND [--help]\n\n{listing}"
     if command in COMMANDS:
         sys.argv[0] = "defreview"

@@ -39,8 +39,11 @@ class Extractor:
         examples = [
             Example(sentence, parse) for sentence, parse in zip(document.sentences, parses, strict=True)
         ]
+        is_trained = self.labeller_title != TERMS.baseline
         labellings = {
-            index: Labelling(found.labels, "model", self.labeller_title, found.confidence)
+            index: Labelling(
+                found.labels, "model", self.labeller_title, found.confidence if is_trained else None
+            )
             for index, found in enumerate(self.labeller.predict(examples))
         }
         answers = tuple(

@@ -40,7 +40,8 @@ class Syntax:
 
     @property
     def key(self) -> str:
-        return f"{self.parser.name} {self.parser.version}" if self.parser else "none"
+        """The parser's name, in any letter case, and then its versions."""
+        return self.parser.version if self.parser else "none"
 
     def parse(self, sentences: Sequence[documents.Sentence]) -> Sequence[Parse | None]:
         return self.parser.parse(sentences) if self.parser else [None] * len(sentences)

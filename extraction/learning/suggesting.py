@@ -60,7 +60,8 @@ def sentences_suggest(
                     Suggestion(
                         sentence=row,
                         labels=found.labels.to_json(),
-                        confidence=found.confidence,
+                        # The rules' confidences are set, not measured, so nobody is shown them.
+                        confidence=found.confidence if number else None,
                         model=name,
                         version=number,
                         stamp=stamp,

@@ -51,7 +51,7 @@ def activate(request: HttpRequest, access: Access, task: str, number: int) -> Ht
     method = _method(task)
     version = get_object_or_404(versions_of(access.project, task), number=number) if number else None
     pin = pin_of(access.project)
-    if version and pin and version.parser.split()[0] != pin.name:
+    if version and pin and version.parser.split()[0].lower() != pin.name:
         raise Refusal(f"{version} was trained with another parser. Train a new version.")
     version_activate(project=access.project, task=task, version=version)
     messages.success(request, f"{version or method.baseline} is live. Suggestions are being refreshed.")

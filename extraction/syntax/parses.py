@@ -40,7 +40,7 @@ class Parser(Protocol):
 
     @property
     def version(self) -> str:
-        """The library's and the model's versions: parses of different versions do not mix."""
+        """The library's name, then its and the model's versions: parses of different versions do not mix."""
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Parse]:
         """Parse the sentences as they are tokenised, each as one tree."""

@@ -8,6 +8,7 @@ from defreview.accounts.selectors import project_named, projects_of, roles_of
 from defreview.accounts.services import invitation_create, project_create
 from defreview.errors import Refusal
 from tests.support.cast import PASSWORD
+from tests.support.commands import command
 
 
 def join(client, token, name):
@@ -79,3 +80,9 @@ def test_commands_find_a_project_by_slug_or_by_name(db):
         project_named("Ring theory")
     with pytest.raises(Refusal, match="no project “nothing”"):
         project_named("nothing")
+
+
+def test_a_forgotten_password_is_set_by_a_command(client, annotator, monkeypatch):
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "another long phrase")
+    command("password", "annotator")
+    assert client.login(username="annotator", password="another long phrase")

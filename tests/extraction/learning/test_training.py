@@ -162,7 +162,7 @@ def test_changing_the_parser_parses_and_retrains_before_it_switches(client, proj
     assert ParserPin.objects.get().name == "none"
     run_queued_jobs()
     assert (ParserPin.objects.get().name, StoredParse.objects.count()) == ("spacy", 90)
-    assert live_version(project, "terms").parser.startswith("spacy ")
+    assert live_version(project, "terms").parser.startswith("spaCy ")
     assert suggesters(trained) == {("crf", 2, 2)}
     assert "another parser" in client.post("/p/algebra/models/terms/1/activate/", follow=True).text
 

@@ -117,7 +117,7 @@ def test_a_model_is_evaluated_with_the_parser_and_the_gold_named(gold):
         "evaluate", "algebra", "--model", "pm", "--parser", "spacy", "--gold", "first", "--json"
     )
     assert [json.loads(out)[kind] for kind in KINDS] == [4, 0, 0, 0]
-    assert "parser spacy" in err and "gold “first”" in err
+    assert "parser spaCy" in err and "gold “first”" in err
 
 
 @pytest.mark.parametrize(
