@@ -27,7 +27,7 @@ class Mention:
     """`start` and `end` are offsets into the sentence, and enclose the whole of a formula.
 
     `role` says what follows the identifier in its token: nothing, or more of a list (`alone`), its arguments
-    (`applied`), a relation such as `=` (`related`), or anything else (`leading`).
+    (`applied`), a relation such as `=` (`related`), or anything else, such as a power (`leading`).
     """
 
     identifier: str
@@ -114,6 +114,8 @@ def _subjects(tex: str) -> Iterator[tuple[str, Role]]:
         if index == len(atoms) or not (name := starts.get(atoms[index].start)):
             break
         names.append(name)
+        if any(script.kind == "^" for script in atoms[index].scripts) and "^" not in name:
+            role = "leading"
         index += 1
         if (after := _after_arguments(atoms, index)) != index:
             role, index = "applied", after
@@ -121,7 +123,7 @@ def _subjects(tex: str) -> Iterator[tuple[str, Role]]:
             break
         while index < len(atoms) and (atoms[index].symbol == "," or atoms[index].symbol in symbols.ELLIPSES):
             index += 1
-    if index < len(atoms):
+    if index < len(atoms) and role != "leading":
         role = "related" if atoms[index].symbol in symbols.RELATIONS else "leading"
     return ((name, role) for name in dict.fromkeys(names))
 

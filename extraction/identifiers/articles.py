@@ -61,23 +61,24 @@ class Linker(Protocol):
         """Write the files that `load_linker` reads."""
 
 
-def ranked(identifier: str, scored: Iterable[tuple[Pair, float]], least: float, most: int) -> list[Candidate]:
+def ranked(
+    identifier: str, scored: Iterable[tuple[Pair, float]], least: float, most: int, *, verbatim: bool = False
+) -> list[Candidate]:
     """Each wording once, at its best place. The first `most` that score at least `least` are answers."""
-    best: dict[str, tuple[Pair, float]] = {}
+    best: dict[str, Candidate] = {}
     for pair, score in sorted(scored, key=lambda item: -item[1]):
-        best.setdefault(plain_definiens(pair.phrase.text), (pair, score))
-    return [
-        Candidate(
-            identifier,
-            pair.phrase.text,
-            score,
-            answer=rank < most and score >= least,
-            place=pair.place,
-            mention=pair.mention_place,
-            link=pair.phrase.link,
-        )
-        for rank, (pair, score) in enumerate(list(best.values())[:MOST_CANDIDATES])
-    ]
+        text = pair.phrase.verbatim if verbatim else pair.phrase.text
+        if len(best) < MOST_CANDIDATES and plain_definiens(text) not in best:
+            best[plain_definiens(text)] = Candidate(
+                identifier,
+                text,
+                score,
+                answer=len(best) < most and score >= least,
+                place=pair.place,
+                mention=pair.mention_place,
+                link=pair.phrase.link,
+            )
+    return list(best.values())
 
 
 def answer_rows(article: Article, candidates: Iterable[Candidate]) -> list[RunRow]:

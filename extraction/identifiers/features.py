@@ -1,6 +1,7 @@
 """The 29 features of Table 1 in Schubotz et al. (2017). A feature's name begins with its number."""
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from extraction.identifiers.pairs import FORMULA, IDENTIFIER, Context, Pair
@@ -21,10 +22,11 @@ VARIANTS = {
     "svm-no-pm": ALL - PATTERNS,
 }
 PATH_LENGTH = 3
+_WEIGHTS = {17: 0.5, 18: 0.3, 19: 0.5, 20: 0.3, 21: 0.5, 22: 2.0, 27: 2.0, 28: 2.0, 29: 2.0}
 
 
-def features(pair: Pair, numbers: Collection[int] = ALL) -> Features:
-    """Values lie between 0 and 1, and those that are 0 are left out."""
+def features(pair: Pair, numbers: Collection[int] = ALL, *, scaled: bool = False) -> Features:
+    """Unless they are `scaled`, values lie between 0 and 1. Those that are 0 are left out."""
     found = dict.fromkeys(_facts(pair), 1.0)
     if parse := pair.context.parse:
         path = _path(parse, pair.phrase.head, pair.mention.token)
@@ -33,7 +35,20 @@ def features(pair: Pair, numbers: Collection[int] = ALL) -> Features:
     found[27, "words"] = closeness(pair.distance, 5)
     found[28, "sentences"] = closeness(pair.delay, 3)
     found[29, "frequency"] = pair.frequency
-    return {name: value for name, value in found.items() if value and name[0] in numbers}
+    return {
+        name: value * _weight(name) if scaled else value
+        for name, value in found.items()
+        if value and name[0] in numbers
+    }
+
+
+@lru_cache(maxsize=50_000)
+def _weight(name: tuple[int, str]) -> float:
+    """Unscaled, the dozens of features about neighbouring words would drown the few that say the most."""
+    number, detail = name
+    if number in (23, 24):
+        return 1.5 if detail.split(" ")[1] == "0" else 0.5
+    return _WEIGHTS.get(number, 1.5)
 
 
 def _facts(pair: Pair) -> Iterator[tuple[int, str]]:
@@ -100,8 +115,9 @@ def _along(pair: Pair, parse: Parse, path: list[int]) -> Iterator[tuple[int, str
     """The path from each end. An end is its own word, and has its kind for a tag."""
     ends = (
         (23, path, pair.phrase.text.lower(), pair.phrase.width),
-        (24, path[::-1], pair.mention.identifier, pair.mention.role),
+        (24, path[::-1], pair.mention.identifier, "borrowed" if pair.borrowed else pair.mention.role),
     )
+    yield 23, f"head 0 {parse.lemmas[path[0]].lower()}"
     for number, tokens, word, kind in ends:
         yield number, f"word 0 {word}"
         yield number, f"tag 0 {kind}"

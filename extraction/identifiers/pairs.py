@@ -1,11 +1,12 @@
 """The candidates of a document: each mention of an identifier with each phrase near it in its sentence."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from annotation.text.documents import Document, Sentence, is_formula
+from annotation.text.documents import Document, Range, Sentence, is_formula
 from annotation.text.meanings import Place
 from annotation.text.mentions import Mention, find_mentions
 from annotation.text.tex import find_identifiers, identifier_key
@@ -15,23 +16,33 @@ from extraction.syntax.parses import Parse
 FARTHEST_PHRASE = 30
 IDENTIFIER, FORMULA = "<identifier>", "<formula>"
 
+_SIGNS = {IDENTIFIER: "x", "and": "&", "or": "&", "is": "=", ",": ",", ")": "]"}
+_MEMBER = re.compile(r"x(?:\[[^][]{1,9}\])?")
+# In "the mass m and c is the speed", the verb shows that there is no list.
+_GROUP = re.compile(rf"{_MEMBER.pattern}(?:(?:,{_MEMBER.pattern}){{0,9}},?&(?>{_MEMBER.pattern})(?!=))?")
+
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """A sentence as the linkers see it: `words` are in lower case, with stand-ins for the mathematics."""
+    """A sentence as the linkers see it: `words` are in lower case, with stand-ins for the mathematics.
+
+    `extents` has the tokens that go with a mention: its arguments, and the other identifiers of its list.
+    """
 
     index: int
     sentence: Sentence
     parse: Parse | None
     words: list[str]
     phrases: list[Phrase]
+    extents: dict[int, Range]
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
     """`delay` counts sentences from the identifier's first mention.
 
-    `frequency` is the wording's in the document, relative to that of the most frequent candidate.
+    `frequency` is the wording's in the document, relative to that of the most frequent candidate. A
+    `borrowed` mention is of the same letter with other indices, for an identifier that prose never mentions.
     """
 
     context: Context
@@ -39,6 +50,7 @@ class Pair:
     phrase: Phrase
     delay: int
     frequency: float
+    borrowed: bool
 
     @property
     def identifier_first(self) -> bool:
@@ -46,9 +58,8 @@ class Pair:
 
     @property
     def between(self) -> range:
-        if self.identifier_first:
-            return range(self.mention.token + 1, self.phrase.start)
-        return range(self.phrase.end, self.mention.token)
+        start, end = self.context.extents[self.mention.token]
+        return range(end, self.phrase.start) if self.identifier_first else range(self.phrase.end, start)
 
     @property
     def distance(self) -> int:
@@ -77,6 +88,7 @@ class Pairs:
         keys = set(map(identifier_key, names))
         self.identifiers = tuple(names | {name: None for name in marked if identifier_key(name) not in keys})
         self._mentions: dict[str, list[tuple[Context, Mention]]] = defaultdict(list)
+        self._letters: dict[str, list[tuple[Context, Mention]]] = defaultdict(list)
         self._counts: Counter[str] = Counter()
         known = set(self.identifiers)
         for index, sentence in sentences:
@@ -85,11 +97,13 @@ class Pairs:
             self._counts.update(phrase.text.lower() for phrase in context.phrases)
             for mention in mentions:
                 self._mentions[identifier_key(mention.identifier)].append((context, mention))
+                self._letters[_letter(mention.identifier)].append((context, mention))
         self._most = max(self._counts.values(), default=1)
 
     def of(self, identifier: str) -> list[Pair]:
         """In reading order."""
-        mentions = self._mentions.get(identifier_key(identifier), [])
+        own = self._mentions.get(identifier_key(identifier))
+        mentions = own or self._letters.get(_letter(identifier), [])
         return [
             Pair(
                 context,
@@ -97,10 +111,15 @@ class Pairs:
                 phrase,
                 context.index - mentions[0][0].index,
                 self._counts[phrase.text.lower()] / self._most,
+                borrowed=not own,
             )
             for context, mention in mentions
             for phrase in _near(context.phrases, mention.token)
         ]
+
+
+def _letter(identifier: str) -> str:
+    return re.split("[_^]", identifier_key(identifier).removeprefix(r"\mathbf"))[0]
 
 
 def _context(index: int, sentence: Sentence, parse: Parse | None, mentions: Sequence[Mention]) -> Context:
@@ -109,7 +128,21 @@ def _context(index: int, sentence: Sentence, parse: Parse | None, mentions: Sequ
         if mention.role in ("alone", "applied") or words[mention.token] != FORMULA:
             words[mention.token] = IDENTIFIER
     whole_words = {mention.token for mention in mentions if mention.end == sentence.tokens[mention.token][1]}
-    return Context(index, sentence, parse, words, find_phrases(sentence, parse, whole_words))
+    phrases = find_phrases(sentence, parse, whole_words)
+    return Context(index, sentence, parse, words, phrases, _extents(sentence, words, mentions))
+
+
+def _extents(sentence: Sentence, words: list[str], mentions: Sequence[Mention]) -> dict[int, Range]:
+    # One letter for each token, so that a pattern's offsets are token indices.
+    signs = "".join(
+        "[" if word == "(" and sentence.text[start - 1 : start].strip() else _SIGNS.get(word, " ")
+        for word, (start, _) in zip(words, sentence.tokens, strict=True)
+    )
+    extents = {mention.token: (mention.token, mention.token + 1) for mention in mentions}
+    for group in _GROUP.finditer(signs):
+        for member in _MEMBER.finditer(signs, *group.span()):
+            extents[member.start()] = group.span()
+    return extents
 
 
 def _near(phrases: list[Phrase], token: int) -> list[Phrase]:

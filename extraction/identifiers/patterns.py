@@ -23,7 +23,8 @@ _LONGEST_GAP = 4
 
 
 def matching_pattern(pair: Pair) -> int | None:
-    if len(pair.between) > _LONGEST_GAP:
+    # What is said of $a + b$ is not said of a.
+    if len(pair.between) > _LONGEST_GAP or pair.mention.role == "leading":
         return None
     gap = " ".join(pair.context.words[token] for token in pair.between)
     patterns = _AFTER_IDENTIFIER if pair.identifier_first else _BEFORE_IDENTIFIER

@@ -14,7 +14,7 @@ from extraction.syntax.parses import Parse
 Width = Literal["link", "whole", "part", "extended"]
 
 LONGEST_PHRASE = 6
-_WORD = re.compile(r"[^\W\d_][\w'’‐‑–-]+|['’]s")
+_WORD = re.compile(r"(?:\d-)?[^\W\d_][\w'’‐‑–-]+|['’]s")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _NOUNS = ("NOUN", "PROPN")
 # They point at a thing without describing it.
@@ -41,7 +41,7 @@ _FUNCTION_WORDS = _POINTERS | frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """A range of tokens and the wording that it offers.
+    """A range of tokens. `text` is a link's page, or else the words with their head in the singular.
 
     A `whole` phrase is a noun with all its modifiers, a `part` lacks the first of them, and an `extended` one
     goes on with "of". `link` is the page that the words link to.
@@ -51,6 +51,7 @@ class Phrase:
     end: int
     head: int
     text: str
+    verbatim: str
     width: Width
     link: str = ""
 
@@ -64,18 +65,20 @@ def find_phrases(sentence: Sentence, parse: Parse | None, mentions: Collection[i
     phrases = {(link.start, link.end): link for link in links}
 
     def offer(start: int, end: int, head: int, width: Width) -> None:
-        if not (start in linked and head in linked and end == head + 1):
-            phrases.setdefault(
-                (start, end), Phrase(start, end, head, _wording(sentence, parse, start, end, head), width)
-            )
+        if (start, end) not in phrases and not (start in linked and head in linked and end == head + 1):
+            verbatim = sentence.text[sentence.tokens[start][0] : sentence.tokens[end - 1][1]]
+            text = _wording(sentence, parse, start, end, head)
+            phrases[start, end] = Phrase(start, end, head, text, verbatim, width)
 
     ends = dict(runs)
     for start, end in runs:
         offer(start, end, end - 1, "part" if end - 1 in linked else "whole")
         for later in range(start + 1, end):
             offer(later, end, end - 1, "part")
-        if words[end : end + 1] == ["of"] and end + 1 in ends:
-            offer(start, ends[end + 1], end - 1, "extended")
+        if words[end : end + 1] == ["of"]:
+            after = end + 1 + (words[end + 1 : end + 2] in (["the"], ["a"], ["an"]))
+            if after in ends:
+                offer(start, ends[after], end - 1, "extended")
     return sorted(phrases.values(), key=lambda phrase: (phrase.start, phrase.end))
 
 
@@ -91,7 +94,7 @@ def _links(sentence: Sentence, words: list[str], mentions: Collection[int]) -> I
         if title[:1].isupper() and title.lower()[:3] in shown and title[1:] == title[1:].lower():
             title = title[0].lower() + title[1:]
         head = next((token - 1 for token in range(start + 1, end) if words[token] == "of"), end - 1)
-        yield Phrase(start, end, head, title or shown, "link", mark.target)
+        yield Phrase(start, end, head, title or shown, shown, "link", mark.target)
 
 
 def _noun_runs(words: list[str], parse: Parse | None, mentions: Collection[int]) -> Iterator[Range]:
@@ -99,11 +102,12 @@ def _noun_runs(words: list[str], parse: Parse | None, mentions: Collection[int])
 
     def is_content(token: int) -> bool:
         word = words[token].lower()
-        if token in mentions or not _WORD.fullmatch(word) or word in _FUNCTION_WORDS:
+        if token in mentions or not _WORD.fullmatch(word) or word in _POINTERS:
             return False
+        if parse is None:
+            return word not in _FUNCTION_WORDS
         return (
-            parse is None
-            or parse.universal_tags[token] in (*_NOUNS, "ADJ")
+            parse.universal_tags[token] in (*_NOUNS, "ADJ")
             or parse.relations[token] in ("amod", "compound")
             or parse.tags[token] == "POS"
         )
@@ -116,7 +120,7 @@ def _noun_runs(words: list[str], parse: Parse | None, mentions: Collection[int])
         while run and not is_noun(run[-1]):
             run.pop()
         run = run[-LONGEST_PHRASE:]
-        while run and not words[run[0]][0].isalpha():
+        while run and not words[run[0]][0].isalnum():
             run.pop(0)
         if run:
             yield run[0], run[-1] + 1

@@ -59,7 +59,9 @@ class UntrainedLinker:
     def _candidates(self, identifier: str, pairs: list[Pair]) -> list[Candidate]:
         pairs = [pair for pair in pairs if pair.phrase.width in ("link", "whole")]
         most = 1 if self.tuned else MOST_CANDIDATES
-        by_pattern = ranked(identifier, ((pair, _pattern_score(pair)) for pair in pairs), 0.5, most)
+        if any(pair.borrowed for pair in pairs):
+            most = 0
+        by_pattern = ranked(identifier, ((pair, pattern_score(pair)) for pair in pairs), 0.5, most)
         by_statistics = ranked(
             identifier, ((pair, statistical_score(pair)) for pair in pairs), THRESHOLD, most
         )
@@ -68,7 +70,7 @@ class UntrainedLinker:
         return by_pattern if self.name == "pm" else by_statistics
 
 
-def _pattern_score(pair: Pair) -> float:
+def pattern_score(pair: Pair) -> float:
     """A match scores over a half; the rest, which only fill the list, are in the order of the statistics."""
     pattern = matching_pattern(pair)
     if pattern is None:
