@@ -33,12 +33,13 @@ def log_position(project: Project, task: str) -> int:
     return project.curations.aggregate(last=Max("pk"))["last"] or 0
 
 
-def labels_since_training(project: Project, task: str) -> int:
+def labels_since_training(project: Project, task: str, *, at_most: int | None = None) -> int:
+    """`at_most` keeps the count quick, for every save asks."""
     mark = project.training_marks.filter(task=task).first()
     position = mark.position if mark else 0
     if task == Task.IDENTIFIERS:
         return decisions_since(project, position)
-    return curations_in_use(project).filter(pk__gt=position).count()
+    return curations_in_use(project).filter(pk__gt=position).order_by()[:at_most].count()
 
 
 def usable_archive(version: ModelVersion, parser: str) -> bytes | None:

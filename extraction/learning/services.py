@@ -25,7 +25,8 @@ def training_enqueue(*, project: Project, task: str, name: str = "", user: User 
 
 
 def training_is_due(project: Project, task: str) -> bool:
-    return 0 < project.retrain_after <= labels_since_training(project, task)
+    needed = project.retrain_after
+    return 0 < needed <= labels_since_training(project, task, at_most=needed)
 
 
 def training_enqueue_if_due(*, project: Project, task: str) -> None:
