@@ -24,6 +24,7 @@ def names(*arguments, **options):
         (r"f(x) = x^2", ["f"], "related"),
         (r"m, n \in N", ["m", "n"], "related"),
         (r"\begin{align} y &= 2 \end{align}", ["y"], "related"),
+        (r"s^2 = 1", ["s"], "leading"),
         (r"a + b", ["a"], "leading"),
         (r"\frac{a}{b}", [], ""),
     ],
