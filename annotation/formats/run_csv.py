@@ -94,7 +94,9 @@ def _answer(row: Row, places: list[int], width: int, source: str) -> RunRow:
     qid, title, identifier, definiens = (_unguarded(cells[place]) for place in places)
     if not (identifier.strip() and definiens.strip()):
         raise InputError(source, line, "a row needs a qId, a title, an identifier and a definiens")
-    return RunRow(qid.strip(), title.strip(), identifier.strip(), definiens, line)
+    # A data frame with a gap in its column writes 12 as 12.0.
+    qid = re.sub(r"^(\d+)\.0+$", r"\1", qid.strip())
+    return RunRow(qid, title.strip(), identifier.strip(), definiens, line)
 
 
 def _unguarded(cell: str) -> str:

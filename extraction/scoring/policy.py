@@ -118,7 +118,12 @@ def accepts(meaning: Meaning, definiens: str, *, lenient: bool = False) -> bool:
 
 def plain_definiens(text: str) -> str:
     """The form in which the strict policy compares definientia."""
-    return unicodedata.normalize("NFC", text).replace("[[", "").replace("]]", "").strip().lower()
+    return _as_typed(text).replace("[[", "").replace("]]", "").strip().lower()
+
+
+def _as_typed(text: str) -> str:
+    """Without the differences that an editor brings in unseen."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("’", "'")
 
 
 def _leniently(text: str) -> str:
@@ -126,7 +131,7 @@ def _leniently(text: str) -> str:
 
 
 def _plain_title(title: str) -> str:
-    return unicodedata.normalize("NFC", title).replace("_", " ").strip()
+    return _as_typed(title).replace("_", " ").strip()
 
 
 def _answers(

@@ -23,7 +23,7 @@ def read(data):
         "Run 3, May;;;\n\nQID;Title;Identifier;Definiens\n1;Gödel;h_{r,s};NA\n2;Ring;R;ring".encode(
             "utf-8-sig"
         ),
-        "sep=;\n1;Gödel;h_{r,s};NA\n2;Ring;R;ring".encode(),
+        "sep=;\n1.0;Gödel;h_{r,s};NA\n2;Ring;R;ring".encode(),
         "score|definiens|identifier|title|q_id\n.9|NA|h_{r,s}|Gödel|1\n|ring|R|Ring|2".encode(),
     ],
 )

@@ -22,7 +22,7 @@ from tests.support.identifier_articles import article, made_up_articles
 from tests.support.parsers import spacy_parser
 
 TEXTS = (
-    "In a gas that is hot, $T$ is the temperature.",
+    "In a gas such as this, $T$ is the temperature.",
     "The wavelength λ grows in the tube.",
     "So $1 = T z$.",
 )

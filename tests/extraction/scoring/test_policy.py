@@ -75,6 +75,7 @@ def test_every_count_has_its_item():
     ("meaning", "definiens", "strictly", "leniently"),
     [
         (MASS, " REST MASS ", True, True),
+        (MASS, "rest\u00a0mass", True, True),
         (MASS, "rest_mass", False, True),
         (MASS, "rest masses", False, True),
         (MASS, "weights", False, True),
