@@ -1,7 +1,9 @@
 """What a document's identifiers mean, for showing them while it is read."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from annotation.corpora.models import Formula
@@ -18,6 +20,25 @@ Json = dict[str, Any]
 MOST_SUGGESTIONS = 3
 
 
+@dataclass(frozen=True)
+class _Use:
+    """An identifier in a formula, whose sentence starts at `offset`."""
+
+    offset: int
+    formula: Formula
+    identifier: str
+    decision: Statement | None
+
+
+def _nearest(uses: Sequence[_Use], offset: int) -> _Use | None:
+    index = bisect_left(uses, offset, key=lambda use: use.offset)
+    return min(uses[max(index - 1, 0) : index + 1], key=lambda use: abs(use.offset - offset), default=None)
+
+
+def _wordings(decision: Statement) -> list[str]:
+    return [wording(each) or each["wikidata"] for each in decision.definientia]
+
+
 class Notation:
     """`address` gives the Gold screen of a formula's identifier, or "" for those who may not open it."""
 
@@ -26,49 +47,51 @@ class Notation:
         self.address = address
         self.ledger = ledger_of(text.row.pk)
         self.offers = Offers(CandidateList.objects.filter(document=text.row))
-        self.starts = {sentence.pk: sentence.start for sentence in text.sentences}
-        self.uses: dict[str, list[tuple[Formula, str]]] = defaultdict(list)
-        for formula in text.formulae:
+        self.by_formula: dict[int, list[_Use]] = defaultdict(list)
+        # By the identifier's key, in reading order.
+        self.uses: dict[str, list[_Use]] = defaultdict(list)
+        self.defined: dict[str, list[_Use]] = defaultdict(list)
+        starts = {sentence.pk: sentence.start for sentence in text.sentences}
+        for formula in sorted(text.formulae, key=lambda formula: starts[formula.sentence_id]):
             for identifier in self.ledger.identifiers(formula):
-                self.uses[identifier_key(identifier)].append((formula, identifier))
+                decision = self.ledger.effective(formula.pk, identifier)
+                use = _Use(starts[formula.sentence_id], formula, identifier, decision)
+                if decision is None or decision.state != State.STRUCK:
+                    self.by_formula[formula.pk].append(use)
+                    self.uses[identifier_key(identifier)].append(use)
+                if decision and decision.state == State.DEFINED:
+                    self.defined[identifier_key(identifier)].append(use)
 
-    def _note(self, identifier: str, decision: Statement | None, formula: Formula | None) -> Json:
-        if decision:
-            meanings = [wording(each) or each["wikidata"] for each in decision.definientia]
+    def _note(self, identifier: str, decision: Statement | None, use: _Use | None) -> Json:
+        """Without a decision it suggests the nearest formula's meaning, or else the model's answers."""
+        elsewhere = use and _nearest(self.defined[identifier_key(identifier)], use.offset)
+        if known := decision or (elsewhere.decision if elsewhere else None):
+            meanings = _wordings(known)
         else:
-            offers = self.offers.ranked(identifier, formula.fid if formula else None)
+            offers = self.offers.ranked(identifier, use.formula.fid if use else None)
             meanings = [offer["definiens"] for offer in offers if offer["answer"]][:MOST_SUGGESTIONS]
         return {
             "identifier": identifier,
             "state": decision.state if decision else "suggested" if meanings else State.OPEN,
             "meanings": meanings,
-            "url": self.address(formula, identifier) if formula else "",
+            "url": self.address(use.formula, identifier) if use else "",
         }
 
     def _of_formula(self, formula: Formula) -> list[Json]:
-        notes = (
-            self._note(identifier, self.ledger.effective(formula.pk, identifier), formula)
-            for identifier in self.ledger.identifiers(formula)
-        )
-        return [note for note in notes if note["state"] != State.STRUCK]
+        return [self._note(use.identifier, use.decision, use) for use in self.by_formula[formula.pk]]
 
     def _of_mention(self, identifier: str, offset: int) -> list[Json]:
-        """Prose means what the nearest formula with a decision means."""
-        uses = self.uses.get(identifier_key(identifier), [])
-        decided = [use for use in uses if self.ledger.effective(use[0].pk, use[1])]
-        if not uses:
-            note = self._note(identifier, self.ledger.decision(None, identifier), None)
-        else:
-            formula, spelt = min(
-                decided or uses, key=lambda use: abs(self.starts[use[0].sentence_id] - offset)
-            )
-            note = self._note(spelt, self.ledger.effective(formula.pk, spelt), formula)
-        return [] if note["state"] == State.STRUCK or not (uses or note["meanings"]) else [note]
+        """Prose means what the nearest formula with a meaning for the identifier means."""
+        key = identifier_key(identifier)
+        if use := _nearest(self.defined[key] or self.uses[key], offset):
+            return [self._note(use.identifier, use.decision, use)]
+        note = self._note(identifier, self.ledger.decision(None, identifier), None)
+        return [note] if note["meanings"] else []
 
     def json(self) -> Json:
         """By sentence: the notes on its formulae, in order, and on its mentions, with their offsets."""
         formulae = {(formula.sentence_id, formula.token): formula for formula in self.text.formulae}
-        known = {identifier for uses in self.uses.values() for _, identifier in uses}
+        known = {use.identifier for uses in self.uses.values() for use in uses}
         sentences = {}
         for row in self.text.sentences:
             sentence = row.pure()

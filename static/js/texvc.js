@@ -48,6 +48,10 @@ export function asKatex(tex) {
       )
       // As in V_\max, which TeX itself takes.
       .replace(/([_^])\s*(\\(?:max|min|inf|sup|lim|log|ln|exp|det|dim|sin|cos|tan))(?![a-zA-Z])/g, "$1{$2}")
+      // KaTeX cannot enlarge corners.
+      .replace(/\\[bB]igg?\s*(?=\\[lu][lr]corner)/g, "")
+      // Nor repeat columns, as in *{3}l.
+      .replace(/(\\begin\{array\}\s*\{)\*\{(\d\d?)\}\{?([lcr])\}?(?=\})/g, (_, opening, count, column) => opening + column.repeat(count))
       // To texvc a last "%" is a per cent sign. As a comment it would silently hide the formula's end.
       .replace(/\\[^]|%(?![^\n]*\n)/g, (found) => (found === "%" ? "\\%" : found))
   );

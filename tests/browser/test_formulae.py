@@ -35,9 +35,7 @@ def test_the_gold_articles_are_typeset_and_the_rest_show_their_source(typeset):
     failed = [
         (tex, result["text"]) for tex, result in zip(formulae, results, strict=True) if not result["typeset"]
     ]
-    print(
-        f"\nTypeset {len(formulae) - len(failed):,} of {len(formulae):,} formulae in {len(documents)} articles"
-    )
+    print(f"\nTypeset {len(formulae) - len(failed):,} of {len(formulae):,} formulae")
     assert len(documents) == 100
     assert len(failed) <= len(formulae) // 100, failed
     assert all(shown == tex for tex, shown in failed)
@@ -53,6 +51,7 @@ def test_wikipedias_dialect_and_display_environments_are_typeset_inline(typeset)
         r"\begin{alignat}{2} a &= b &\quad c &= d \end{alignat}",
         r"\begin{equation*} \begin{split} a &= b \end{split} \label{eq:one} \end{equation*}",
         r"a = b \tag{1}",
+        r"a \big\lrcorner \begin{array}{*{35}l} b & c \end{array} \begin{array}{*{2}{c}} d & e \end{array}",
         r"\vec v_\max \pmb{x} \begin{pmatrix} 1 \\ 2 \\ 3 \\ 4 \end{pmatrix}",
     ]
     assert [

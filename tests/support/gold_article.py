@@ -11,7 +11,8 @@ from defreview.accounts.services import contributor_of
 from tests.support.documents import add_file
 
 WIKITEXT = """\
-The [[energy]] of a body 𝔅 at rest is <math>E = m c^2</math>, where ''m'' is the [[Mass|rest mass]] of the body.
+The [[energy]] of a body 𝔅 at rest is <math>E = m c^2</math>, where ''m'' is
+the [[Mass|rest mass]] of the body.
 
 Here <math>c</math> is the speed of light in a vacuum.
 

@@ -7,7 +7,7 @@ import { decisionOf, definientiaOf, isOpen, suggestionOf, withItem } from "./row
 export const KEYS = {
   j: "down", ArrowDown: "down", k: "up", ArrowUp: "up", ArrowRight: "nextMeaning", ArrowLeft: "previousMeaning",
   J: "next", K: "previous", Enter: "confirm", h: "history",
-  t: "type", "/": "type", s: "select", e: "mend", w: "link", W: "unlink", i: "infer", Backspace: "remove", Delete: "remove",
+  t: "type", s: "select", e: "mend", w: "link", W: "unlink", i: "infer", Backspace: "remove", Delete: "remove",
   n: "meaningless", x: "strike", a: "share", A: "unshare",
   m: "missed", c: "complete", r: "reason", f: "flag", u: "undo",
 };

@@ -2,6 +2,7 @@
 
 import { element, link } from "../label/dom.js";
 import { lightUp, litFormula } from "./formula.js";
+import { keepInView } from "./panels.js";
 import { definientiaOf, newDefiniens, suggestionOf, wordingOf } from "./rows.js";
 
 const covers = (place, token) => place && place[0] < token.end && token.start < place[1];
@@ -145,7 +146,7 @@ export class Evidence {
   point(place) {
     this.#pointed = place;
     this.#mark();
-    if (place) this.#reveal(".pointed");
+    if (place) keepInView(this.root, this.root.querySelector(".pointed"));
   }
 
   #sentence({ sentence, mentions }, index) {
@@ -189,14 +190,6 @@ export class Evidence {
     }
   }
 
-  /** Scroll the panel alone, never the page. */
-  #reveal(selector) {
-    const node = this.root.querySelector(selector);
-    if (!node) return;
-    const top = node.getBoundingClientRect().top - this.root.getBoundingClientRect().top;
-    if (top < 0 || top > this.root.clientHeight - 40) this.root.scrollTop += top - this.root.clientHeight / 3;
-  }
-
   draw(isNewSheet) {
     const { row } = this.desk;
     const isOther = isNewSheet || row?.identifier !== this.#shown;
@@ -207,7 +200,7 @@ export class Evidence {
     this.#select(null);
     Promise.all(this.#typesetting.splice(0)).then(() => {
       lightUp(this.root, this.desk.identifier);
-      this.#reveal(this.root.querySelector(".decided, .suggested") ? ".decided, .suggested" : ".home");
+      keepInView(this.root, this.root.querySelector(".decided, .suggested") ?? this.root.querySelector(".home"));
     });
   }
 }

@@ -36,7 +36,7 @@ function show(target) {
   if (!target.isConnected) return;
   const notes = notesOf.get(target);
   const hint = element("p", "help keyboard-only", element("kbd", "", "g"), " opens it on the Gold screen");
-  popover.replaceChildren(element("ul", "", ...notes.map(noteItem)), notes[0].url ? hint : "");
+  popover.replaceChildren(element("ul", "", ...notes.map(noteItem)), notes[0].url && target === document.activeElement ? hint : "");
   typeset(popover);
   popover.showPopover();
   shownFor = target;
@@ -142,6 +142,9 @@ document.addEventListener("pointerdown", ({ target }) => !target.closest(".noted
 document.addEventListener("keydown", (event) => {
   if (!shownFor || !isShortcut(event)) return;
   if (event.key === "Escape") hide();
-  else if (keyOf(event) === "g") popover.querySelector("a")?.click();
-});
+  if (keyOf(event) !== "g" || event.target !== shownFor) return;
+  // Before the screen's own keys, among which "g" has another meaning.
+  event.preventDefault();
+  popover.querySelector("a")?.click();
+}, { capture: true });
 document.querySelectorAll("[data-notation]").forEach(watch);

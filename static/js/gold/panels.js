@@ -5,6 +5,8 @@ import { math } from "./formula.js";
 import { decisionOf, definientiaOf, EVIDENCE_NAMES, STATE_NAMES, suggestionOf, wordingOf } from "./rows.js";
 import { itemAddress } from "./wikidata.js";
 
+const LINE_PIXELS = 40;
+
 function action(command, index, className, ...children) {
   const made = Object.assign(element("button", className, ...children), { type: "button" });
   Object.assign(made.dataset, { does: command, index });
@@ -12,6 +14,13 @@ function action(command, index, className, ...children) {
 }
 
 const key = (name) => element("kbd", "", name);
+
+/** Scroll the panel alone, never the page. */
+export function keepInView(panel, node) {
+  if (!node) return;
+  const top = node.getBoundingClientRect().top - panel.getBoundingClientRect().top;
+  if (top < 0 || top > panel.clientHeight - LINE_PIXELS) panel.scrollTop += top - panel.clientHeight / 3;
+}
 
 function nameOf(definiens, wikidata) {
   return wordingOf(definiens) || wikidata.items.get(definiens.wikidata)?.label || definiens.wikidata;

@@ -10,7 +10,7 @@ import { Desk } from "./desk.js";
 import { Entry } from "./entry.js";
 import { Evidence } from "./evidence.js";
 import { lightUp, litFormula, math } from "./formula.js";
-import { candidateItems, identifierRows, meaningItems } from "./panels.js";
+import { candidateItems, identifierRows, keepInView, meaningItems } from "./panels.js";
 import { decisionOf, decisionText, definientiaOf, withItem } from "./rows.js";
 import { qidIn, Wikidata } from "./wikidata.js";
 
@@ -81,7 +81,8 @@ function draw(isNewSheet = false) {
   const { sheet, row } = desk;
   // What was typed for one row must never be saved to another.
   const subject = `${sheet.formula} ${desk.identifier} ${desk.chosen}`;
-  if (entryOf !== subject) entry.reset();
+  const hasMoved = entryOf !== subject;
+  if (hasMoved) entry.reset();
   entryOf = subject;
   root.dataset.complete = sheet.complete;
   parts.state.textContent = sheet.complete ? "complete" : "not complete";
@@ -94,6 +95,7 @@ function draw(isNewSheet = false) {
   if (row) {
     parts.rows.setAttribute("aria-activedescendant", `gold-row-${sheet.rows.indexOf(row)}`);
     drawMeaning(row);
+    if (hasMoved) keepInView(parts.rows, parts.rows.querySelector("[aria-selected=true]"));
   }
   evidence.draw(isNewSheet);
   lightUp(parts.formula, desk.identifier);
@@ -107,7 +109,10 @@ function draw(isNewSheet = false) {
 
 async function drawSheet() {
   const { sheet } = desk;
-  if (location.pathname !== sheet.urls.formula) history.pushState(null, "", sheet.urls.page);
+  if (location.pathname !== sheet.urls.formula) {
+    history.pushState(null, "", sheet.urls.page);
+    scrollTo(0, 0);
+  }
   document.title = document.title.replace(/^.*, formula \d+/s, () => `${sheet.title}, formula ${sheet.fid}`);
   Object.assign(root.dataset, { formula: sheet.formula, editable: sheet.editable });
   Object.assign(parts.title, { textContent: sheet.title, href: sheet.urls.document });
@@ -158,7 +163,6 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat && !MOVES.includes(name)) return;
   evidence.clear();
   run(name, Number(key) - 1);
-  if (name === "down" || name === "up") parts.rows.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
 });
 
 root.addEventListener("click", ({ target }) => {

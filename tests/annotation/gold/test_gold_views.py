@@ -232,6 +232,8 @@ def test_notation_gives_decisions_else_suggestions_and_links_for_experts_only(
     ]
     [mention] = notes(expert)["mentions"]
     assert text.sentences[0].text[mention["start"] : mention["end"]] == "m"
+    elsewhere = client.get(url("notation")).json()["sentences"][str(text.sentences[2].pk)]["formulae"][0][1]
+    assert (elsewhere["state"], elsewhere["meanings"]) == ("suggested", ["mass"])
     assert mention["notes"][0]["url"] == f"{url('formula')}?document={text.row.pk}&identifier=m"
 
 
