@@ -16,14 +16,18 @@ from extraction.identifiers.features import Features
 Array = NDArray[Any]
 Vocabulary = Mapping[tuple[int, str], int]
 
+# A feature that is seen once cannot be learned from.
+FEWEST_SIGHTINGS = 2
 _ROWS_AT_ONCE = 1000
 _ARRAYS, _NAMES = "support_vectors.npz", "features.json"
 
 
 def vocabulary_of(rows: Sequence[Features]) -> Vocabulary:
-    """A feature that is seen once cannot be learned from."""
     counts = Counter(name for row in rows for name in row)
-    return {name: column for column, name in enumerate(name for name, count in counts.items() if count > 1)}
+    return {
+        name: column
+        for column, name in enumerate(name for name, count in counts.items() if count >= FEWEST_SIGHTINGS)
+    }
 
 
 def matrix_of(rows: Sequence[Features], vocabulary: Vocabulary) -> sparse.csr_matrix:

@@ -1,16 +1,25 @@
 """The choice of the SVM's settings, on inner folds of its training data."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise, product
+from itertools import product
+from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from extraction.identifiers.articles import Progress
 from extraction.identifiers.examples import Question, prefers_verbatim, telling_examples
 from extraction.identifiers.features import Features
-from extraction.identifiers.kernel_machine import matrix_of, solve, squared_distances, vocabulary_of
+from extraction.identifiers.kernel_machine import (
+    FEWEST_SIGHTINGS,
+    Array,
+    matrix_of,
+    solve,
+    squared_distances,
+    vocabulary_of,
+)
 from extraction.identifiers.pairs import Pair
 from extraction.scoring.folds import assign_folds
 
@@ -46,16 +55,12 @@ def choose(
         return replace(PAPER, verbatim=verbatim)
     by_document = len({question.document for question in asked}) >= INNER_FOLDS
     groups = [question.document if by_document else "" for question in asked]
-    folds = list(zip(asked, assign_folds(groups, folds=INNER_FOLDS, seed=seed), strict=True))
+    places = assign_folds(groups, folds=INNER_FOLDS, seed=seed)
+    table = _Table.of(asked, describe, seed, verbatim)
     answers: dict[Choice, list[tuple[float, bool]]] = {choice: [] for choice in GRID}
     for fold in range(INNER_FOLDS):
-        training = [question for question, place in folds if place != fold]
-        tested = [question for question, place in folds if place == fold and question.pairs]
-        for choice, winners in _winners(training, tested, describe, seed).items():
-            answers[choice] += [
-                (margin, (pair.phrase.verbatim if verbatim else pair.phrase.text) in question.accepted)
-                for question, (margin, pair) in zip(tested, winners, strict=True)
-            ]
+        for choice, answer in table.answers(np.array(places) == fold):
+            answers[choice].append(answer)
         progress((fold + 1) / INNER_FOLDS)
     defined = sum(question.defined for question in asked)
     results = {choice: best_threshold(answers[choice], defined) for choice in GRID}
@@ -63,28 +68,47 @@ def choose(
     return replace(best, threshold=results[best][1], verbatim=verbatim)
 
 
-def _winners(
-    training: Sequence[Question], tested: Sequence[Question], describe: Callable[[Pair], Features], seed: int
-) -> dict[Choice, list[tuple[float, Pair]]]:
-    """For each setting, each tested identifier's best pair with its margin."""
-    examples = telling_examples(training, seed)
-    right = np.array([is_right for _, is_right in examples])
-    if not tested or right.all() or not right.any():
-        return {}
-    rows = [describe(pair) for pair, _ in examples]
-    vocabulary = vocabulary_of(rows)
-    matrix = matrix_of(rows, vocabulary)
-    pairs = [pair for question in tested for pair in question.pairs[:TESTED_PAIRS]]
-    within = squared_distances(matrix, matrix)
-    across = squared_distances(matrix_of([describe(pair) for pair in pairs], vocabulary), matrix)
-    edges = [0, *accumulate(len(question.pairs[:TESTED_PAIRS]) for question in tested)]
-    winners = {}
-    for choice in GRID:
-        support, weights, intercept = solve(np.exp(-choice.gamma * within), right, choice.cost)
-        margins = np.exp(-choice.gamma * across[:, support]) @ weights + intercept
-        best = [start + int(margins[start:end].argmax()) for start, end in pairwise(edges)]
-        winners[choice] = [(float(margins[index]), pairs[index]) for index in best]
-    return winners
+@dataclass(frozen=True, slots=True)
+class _Table:
+    """A row for each pair that trains or is tested, so that no fold describes a pair again."""
+
+    matrix: sparse.csr_matrix
+    question: Array
+    trains: Array
+    right: Array
+    scores: Array
+
+    @classmethod
+    def of(
+        cls, asked: Sequence[Question], describe: Callable[[Pair], Features], seed: int, verbatim: bool
+    ) -> Self:
+        training = {id(pair) for pair, _ in telling_examples(asked, seed)}
+        rows, facts = [], []
+        for number, question in enumerate(asked):
+            for rank, pair in enumerate(question.pairs):
+                if rank < TESTED_PAIRS or id(pair) in training:
+                    rows.append(describe(pair))
+                    scores = (pair.phrase.verbatim if verbatim else pair.phrase.text) in question.accepted
+                    facts.append((number, id(pair) in training, question.is_right(pair), scores))
+        return cls(matrix_of(rows, vocabulary_of(rows)), *map(np.array, zip(*facts, strict=True)))
+
+    def answers(self, held_out: Array) -> Iterator[tuple[Choice, tuple[float, bool]]]:
+        """For each setting and held-out question, the best margin and whether the policy takes its pair."""
+        tested = held_out[self.question]
+        training = self.trains & ~tested
+        right = self.right[training]
+        if not tested.any() or right.all() or not right.any():
+            return
+        known = self.matrix[:, self.matrix[training].getnnz(axis=0) >= FEWEST_SIGHTINGS]
+        within, across = (squared_distances(known[rows], known[training]) for rows in (training, tested))
+        questions, scores = self.question[tested], self.scores[tested]
+        groups = np.split(np.arange(len(questions)), np.flatnonzero(np.diff(questions)) + 1)
+        for choice in GRID:
+            support, weights, intercept = solve(np.exp(-choice.gamma * within), right, choice.cost)
+            margins = np.exp(-choice.gamma * across[:, support]) @ weights + intercept
+            for rows in groups:
+                best = rows[margins[rows].argmax()]
+                yield choice, (float(margins[best]), bool(scores[best]))
 
 
 def best_threshold(answers: Sequence[tuple[float, bool]], defined: int) -> tuple[float, float]:
