@@ -8,7 +8,7 @@ import { holdKeys } from "./type_ahead.js";
 
 const UNDOABLE = ["decide", "share", "unshare", "add", "complete", "reopen", "revert"];
 
-/** Announces "sheet" for another formula, "change" for anything else, and "refusal" of an edit. */
+/** Announces a new "sheet", a "change" to it, being "busy" loading, a "refusal", and the list's "end". */
 export class Desk extends EventTarget {
   /** Which of the row's definientia the keys act on. */
   chosen = 0;
@@ -146,9 +146,14 @@ export class Desk extends EventTarget {
     if (isChange) this.#done.push({ id, sheet, identifier: this.identifier });
   }
 
+  #setBusy(isBusy) {
+    this.isBusy = isBusy;
+    this.dispatchEvent(new Event("busy"));
+  }
+
   /** Keys pressed meanwhile wait, and go to the sheet that they were meant for or to none. */
   async #load(address, choose, where) {
-    this.isBusy = true;
+    this.#setBusy(true);
     const release = holdKeys();
     let isAsExpected = false;
     try {
@@ -156,7 +161,7 @@ export class Desk extends EventTarget {
     } catch (error) {
       toast(`${error.message} Your changes are kept in this browser, and sent when that is possible.`);
     }
-    this.isBusy = false;
+    this.#setBusy(false);
     release(isAsExpected);
   }
 

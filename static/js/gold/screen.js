@@ -227,6 +227,7 @@ parts.history.addEventListener("submit", (event) => {
 
 desk.addEventListener("sheet", drawSheet);
 desk.addEventListener("change", () => draw());
+desk.addEventListener("busy", () => (root.ariaBusy = desk.isBusy));
 desk.addEventListener("refusal", () => conflicts.open());
 desk.addEventListener("end", ({ detail: where }) => {
   if (where === "on") parts.end.hidden = false;
