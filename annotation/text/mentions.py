@@ -11,8 +11,6 @@ from annotation.text.documents import MarkKind, Sentence, is_formula
 from annotation.text.tex import locate_identifiers, normalise_identifier
 from annotation.text.tex_atoms import Atom, read_atoms, visible
 
-__all__ = ["Mention", "find_mentions"]
-
 Role = Literal["alone", "applied", "related", "leading"]
 
 _ENGLISH_WORDS = {"a", "A", "I"}

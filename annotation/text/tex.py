@@ -10,8 +10,6 @@ from annotation.text.documents import Range
 from annotation.text.tex_atoms import GROUP, Atom, read_atoms, visible
 from annotation.text.tex_names import Namer, is_plain_letter
 
-__all__ = ["find_identifiers", "locate_identifiers", "normalise_identifier"]
-
 Occurrence = tuple[str, Range]
 
 _USUAL_INDICES = {r"\mu", r"\nu"}

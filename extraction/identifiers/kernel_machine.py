@@ -73,7 +73,11 @@ class KernelMachine:
     def fit(cls, rows: Sequence[Features], right: Array, cost: float, gamma: float) -> Self:
         vocabulary = vocabulary_of(rows)
         matrix = matrix_of(rows, vocabulary)
-        support, weights, intercept = solve(np.exp(-gamma * squared_distances(matrix, matrix)), right, cost)
+        kernel = np.empty((len(rows), len(rows)))
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = slice(start, start + _ROWS_AT_ONCE)
+            kernel[some] = np.exp(-gamma * squared_distances(matrix[some], matrix))
+        support, weights, intercept = solve(kernel, right, cost)
         return cls(vocabulary, matrix[support], weights, intercept, gamma)
 
     def margins(self, rows: Sequence[Features]) -> list[float]:

@@ -19,7 +19,8 @@ from extraction.identifiers import (
 )
 from extraction.scoring.policy import score_run
 from tests.support.identifier_articles import article, made_up_articles
-from tests.support.parsers import spacy_parser
+from tests.support.needs import shared_path
+from tests.support.parsers import spacy_parser, stanza_parser
 
 TEXTS = (
     "In a gas such as this, $T$ is the temperature.",
@@ -87,6 +88,17 @@ def test_at_most_nine_different_wordings_are_offered(name):
 
 def test_the_svm_learns_a_wording_that_no_pattern_has():
     assert f1("svm", corpus()) > 0.9 > f1("pm", corpus())
+
+
+def test_the_svm_learns_from_stanzas_trees():
+    assert f1("svm", made_up_articles(9, stanza_parser(shared_path("stanza-small")))) > 0.8
+
+
+def test_gold_in_one_document_is_enough_to_tune_on():
+    as_one = [replace(each, document=replace(each.document, title="One")) for each in corpus()]
+    linker = make_linker("svm").fit(as_one)
+    assert linker.settings["threshold"] != 0
+    assert linker.predict(article(*TEXTS, parser=spacy_parser()), ["T"])[0].answer
 
 
 def test_shuffled_labels_fall_to_chance():
