@@ -112,6 +112,11 @@ def _meaning(text: DocumentText, identifier: str, decision: Statement | None) ->
     return Meaning(identifier, cast(meanings.State, decision.state), definientia)
 
 
+def own_qid(document: Document, fid: int) -> str:
+    """Names a formula that came without an id, the same in every project that has its document."""
+    return f"{document.content_hash[:16]}-{fid}"
+
+
 def _gold_formula(text: DocumentText, ledger: Ledger, formula: Formula, *, inherit: bool) -> GoldFormula:
     complete = ledger.is_complete(formula.pk)
     identifiers = ledger.identifiers(formula)
@@ -122,7 +127,7 @@ def _gold_formula(text: DocumentText, ledger: Ledger, formula: Formula, *, inher
     decision = ledger.effective if inherit else ledger.decision
     imported = ledger.imported.get(formula.pk)
     return GoldFormula(
-        qid=formula.external_id or f"{text.row.content_hash[:16]}-{formula.fid}",
+        qid=formula.external_id or own_qid(text.row, formula.fid),
         title=(imported and imported.title) or text.row.title,
         fid=formula.fid,
         tex=(imported and imported.tex) or formula.tex,

@@ -1,7 +1,7 @@
 // Edits that the server turned down, as a rule because someone else was first. Their author chooses.
 
-import { button, element } from "../label/dom.js";
-import { outbox } from "../label/outbox.js";
+import { button, element } from "../dom.js";
+import { outbox } from "../outbox.js";
 import { typeset } from "../math.js";
 import { math } from "./formula.js";
 import { decisionOf, decisionText } from "./rows.js";

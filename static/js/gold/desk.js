@@ -1,7 +1,7 @@
 // The formula on the screen, the chosen row, and the way of edits to the server.
 
 import { requestJson } from "../http.js";
-import { newId, outbox } from "../label/outbox.js";
+import { newId, outbox } from "../outbox.js";
 import { toast } from "../toast.js";
 import { decisionOf, definientiaOf, foresee, isOpen } from "./rows.js";
 import { holdKeys } from "./type_ahead.js";

@@ -1,6 +1,6 @@
 // The field in which a meaning is typed or mended, and Wikidata is searched.
 
-import { element } from "../label/dom.js";
+import { element } from "../dom.js";
 import { definientiaOf, newDefiniens, withItem, wordingOf } from "./rows.js";
 import { qidIn } from "./wikidata.js";
 

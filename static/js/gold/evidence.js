@@ -1,6 +1,6 @@
 // The evidence sentences of the chosen identifier, and selecting words in them, by pointer or by keys.
 
-import { element, link } from "../label/dom.js";
+import { element, link } from "../dom.js";
 import { lightUp, litFormula } from "./formula.js";
 import { keepInView } from "./panels.js";
 import { definientiaOf, newDefiniens, suggestionOf, wordingOf } from "./rows.js";

@@ -1,6 +1,6 @@
 // The typeset formula, in which each identifier can light up and be clicked.
 
-import { element } from "../label/dom.js";
+import { element } from "../dom.js";
 import { typeset } from "../math.js";
 
 /** Shows its source until it is typeset, and stays so if that fails. */

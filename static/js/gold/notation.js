@@ -3,7 +3,7 @@
 
 import { requestJson } from "../http.js";
 import { isShortcut, keyOf } from "../keys.js";
-import { element, link } from "../label/dom.js";
+import { element, link } from "../dom.js";
 import { typeset } from "../math.js";
 import { math } from "./formula.js";
 import { STATE_NAMES } from "./rows.js";

@@ -1,6 +1,6 @@
 // Drawing the identifiers, the chosen one's meanings and its candidates. Buttons name a command in data-does.
 
-import { element, link } from "../label/dom.js";
+import { element, link } from "../dom.js";
 import { math } from "./formula.js";
 import { decisionOf, definientiaOf, EVIDENCE_NAMES, STATE_NAMES, suggestionOf, wordingOf } from "./rows.js";
 import { itemAddress } from "./wikidata.js";

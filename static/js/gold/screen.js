@@ -1,7 +1,7 @@
 // The Gold screen: puts its parts together, draws them, and hands keys and clicks to the commands.
 
 import { isShortcut, keyOf } from "../keys.js";
-import { partsOf } from "../label/dom.js";
+import { partsOf } from "../dom.js";
 import { typeset } from "../math.js";
 import { toast } from "../toast.js";
 import { confirmation, FOR_READERS, KEYS, makeCommands, MOVES, WITHOUT_ROW } from "./commands.js";

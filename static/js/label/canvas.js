@@ -2,7 +2,7 @@
 
 import { typeset } from "../math.js";
 import { edges, groups, isNested, spanById } from "./answer.js";
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 import { tokenNodes } from "./words.js";
 
 const DIGITS = "1234567890";

@@ -3,7 +3,7 @@
 import { toast } from "../toast.js";
 import { EMPTY, addPiece, clear, moveEdge, overlap, remove, spanById } from "./answer.js";
 import { askForNote, toggleGuidelines } from "./dialogs.js";
-import { outbox } from "./outbox.js";
+import { outbox } from "../outbox.js";
 import { linkChoice } from "./panels.js";
 import { joinSentences, splitSentence, splitWord } from "./reshaping.js";
 

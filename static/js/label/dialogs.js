@@ -1,7 +1,7 @@
 // The editor's dialogs. Each resolves to what was chosen, or to null.
 
 import { keyOf } from "../keys.js";
-import { button } from "./dom.js";
+import { button } from "../dom.js";
 
 function ask(dialog, valueOf) {
   dialog.returnValue = "";

@@ -6,7 +6,7 @@ import { typeset } from "../math.js";
 import { toast } from "../toast.js";
 import { EMPTY } from "./answer.js";
 import { Editor } from "./editor.js";
-import { outbox } from "./outbox.js";
+import { outbox } from "../outbox.js";
 
 const ASK_ABOVE = 15;
 const STEPS = { j: 1, k: -1, ArrowRight: 1, ArrowLeft: -1 };

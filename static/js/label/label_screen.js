@@ -2,9 +2,9 @@
 
 import { requestJson } from "../http.js";
 import { toast } from "../toast.js";
-import { link, partsOf, signInLink } from "./dom.js";
+import { link, partsOf, signInLink } from "../dom.js";
 import { Editor } from "./editor.js";
-import { outbox } from "./outbox.js";
+import { outbox } from "../outbox.js";
 
 // The one on the screen among them.
 const SENTENCES_HELD = 6;

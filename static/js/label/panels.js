@@ -1,7 +1,7 @@
 // What stands under the sentence: its pairs, a choice to make, and a line about its state.
 
 import { areLinked, extent, fromWire, groups, isSameHalf, toggleFarLink, toggleLink } from "./answer.js";
-import { button, element } from "./dom.js";
+import { button, element } from "../dom.js";
 import { looseNodes, spanNodes, textOf } from "./words.js";
 
 function halves(card, group, label) {

@@ -4,7 +4,7 @@ import { requestJson } from "../http.js";
 import { toast } from "../toast.js";
 import { fromWire, toWire } from "./answer.js";
 import { askWhereToCut } from "./dialogs.js";
-import { outbox } from "./outbox.js";
+import { outbox } from "../outbox.js";
 import { isFormula } from "./words.js";
 
 /** Returns the successors' sheets, which keep the marks that are not saved yet; none if it failed. */

@@ -2,8 +2,8 @@
 
 import { typeset } from "../math.js";
 import { EMPTY, fromWire, toWire } from "./answer.js";
-import { element } from "./dom.js";
-import { outbox } from "./outbox.js";
+import { element } from "../dom.js";
+import { outbox } from "../outbox.js";
 import { Selection } from "./selection.js";
 import { isFormula, tokenNodes, wordsOf } from "./words.js";
 

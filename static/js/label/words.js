@@ -1,6 +1,6 @@
 // A card's text as elements. Its offsets count code points, so the text is taken apart by them first.
 
-import { element } from "./dom.js";
+import { element } from "../dom.js";
 
 const MARK_TAGS = { italic: "i", bold: "b", subscript: "sub", superscript: "sup" };
 

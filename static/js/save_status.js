@@ -1,6 +1,6 @@
 // The header's word on whether everything is saved. Every page has it, so every page sends what waits.
 
-import { toast } from "../toast.js";
+import { toast } from "./toast.js";
 import { button, element, link, signInLink } from "./dom.js";
 import { outbox } from "./outbox.js";
 

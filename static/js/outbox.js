@@ -1,7 +1,7 @@
 // Writes wait here until the server has them. Each has its own key in localStorage, under its user's, so that
 // tabs do not overwrite each other and nobody sends another's. The server stores a repeated one once.
 
-import { requestJson } from "../http.js";
+import { requestJson } from "./http.js";
 
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 8000;
