@@ -161,7 +161,12 @@ def synonym(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         run=str(outcome.run),
     )
     if "HX-Request" in request.headers:
-        context = {"run": outcome.run, "version": version, "is_outdated": True}
+        context = {
+            "run": outcome.run,
+            "accepted_in": version,
+            "is_outdated": True,
+            "versions": versions_of(access.project),
+        }
         return render(request, "reports/synonym_accepted.html", context)
     messages.success(request, f"“{outcome.definiens}” is accepted in the gold version “{version.name}”.")
     return back(request, reverse("reports:run", args=[access.project.slug, outcome.run_id]))
