@@ -18,7 +18,7 @@ class ImportForm(forms.Form):
 
     title = forms.CharField(max_length=MAX_TITLE, required=False)
     # The pasted text is checked as a file is, with its line numbers intact.
-    text = forms.Field(required=False, widget=forms.Textarea({"rows": 9, "class": "text"}))
+    text = forms.Field(required=False, widget=forms.Textarea({"rows": 9}))
     article = forms.CharField(max_length=MAX_TITLE, required=False)
     format = forms.ChoiceField(choices=FORMAT_CHOICES, required=False)
 

@@ -10,7 +10,7 @@ from defreview.jobs.kinds import JobKind
 from defreview.jobs.models import Job, Lane, Worker
 from defreview.jobs.services import ACTIVE, lease
 
-ENDED_SHOWN = 4
+JOBS_SHOWN = 3
 ENDED_SHOWN_FOR = timedelta(days=1)
 
 
@@ -32,6 +32,6 @@ def jobs_context(project: Project, kinds: Collection[JobKind] = ()) -> dict[str,
     ended = ended.exclude(Q(status=Job.Status.DONE, message="")).order_by("-finished_at")
     return {
         "active_jobs": active,
-        "jobs": active + list(ended[:ENDED_SHOWN]),
+        "jobs": active + list(ended[: max(JOBS_SHOWN - len(active), 1)]),
         "lanes_unserved": lanes_unserved(),
     }

@@ -32,7 +32,7 @@ def standings(project: Project) -> list[Standing]:
             method,
             live_version(project, task),
             list(versions_of(project, task)[:VERSIONS_SHOWN]),
-            labels_since_training(project, task),
+            labels_since_training(project, task, at_most=project.retrain_after),
         )
         for task, method in METHODS.items()
     ]
