@@ -100,14 +100,21 @@ def _score_and_store(
 
 
 def identifiers_evaluate(
-    *, gold: PinnedGold, name: str, folds: int, syntax: Syntax, user: User | None, progress: Progress
+    *,
+    gold: PinnedGold,
+    name: str,
+    folds: int,
+    tuned: bool,
+    syntax: Syntax,
+    user: User | None,
+    progress: Progress,
 ) -> Run:
     documents = list(documents_with_gold(gold.project))
     articles = articles_of(documents, syntax, gold.sequence, progress.part(0, 0.3))
     articles = [article for article in articles if article.gold]
     folding = progress.part(0.3, 1)
     rows = in_child(
-        partial(cross_validate, name, articles, folds=folds, seed=SEED),
+        partial(cross_validate, name, articles, folds=folds, seed=SEED, tuned=tuned),
         lambda done: folding.update(done, f"Cross-validating {name}"),
         TOO_LITTLE,
     )
@@ -115,7 +122,7 @@ def identifiers_evaluate(
         gold,
         rows,
         progress,
-        model=name,
+        model=name if tuned else f"{name}, paper's settings",
         folds=min(folds, len(articles)),
         seed=SEED,
         parser=syntax.key,

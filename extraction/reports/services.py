@@ -40,16 +40,19 @@ def model_evaluate(
     folds: int,
     gold_version: str = "",
     parser: str | None = None,
+    tuned: bool = True,
     user: User | None = None,
     progress: Progress,
 ) -> Run:
     """Cross-validate with the project's parser, unless another is named, and store the run."""
     _check(project, name, folds, gold_version)
+    if not tuned and method_of(name) is TERMS:
+        raise Refusal("Only identifier models can take the paper's settings.")
     gold = None if method_of(name) is TERMS else gold_pinned(project, gold_version)
     syntax = syntax_obtain(parser, progress) if parser else syntax_of(project, progress)
     if gold:
         return identifiers_evaluate(
-            gold=gold, name=name, folds=folds, syntax=syntax, user=user, progress=progress
+            gold=gold, name=name, folds=folds, tuned=tuned, syntax=syntax, user=user, progress=progress
         )
     return terms_evaluate(
         project=project, name=name, folds=folds, syntax=syntax, user=user, progress=progress

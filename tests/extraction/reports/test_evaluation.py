@@ -120,6 +120,15 @@ def test_a_model_is_evaluated_with_the_parser_and_the_gold_named(gold):
     assert "parser spaCy" in err and "gold “first”" in err
 
 
+def test_with_the_papers_settings_every_answer_that_passes_is_given(gold):
+    tuned, paper = (
+        json.loads(command("evaluate", "algebra", "--model", "st", "--json", *option)[0])
+        for option in ([], ["--paper-settings"])
+    )
+    assert tuned["tp"] + tuned["fp"] == 4 < paper["tp"] + paper["fp"]
+    assert Run.objects.latest("pk").model == "st, paper's settings"
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

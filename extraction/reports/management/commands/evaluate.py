@@ -18,6 +18,7 @@ class Command(SiteCommand):
         parser.add_argument("--folds", type=int, default=DEFAULT_FOLDS)
         parser.add_argument("--parser", choices=PARSERS, help="default: the project's")
         parser.add_argument("--gold", metavar="VERSION", default="", help="default: today's gold")
+        parser.add_argument("--paper-settings", action="store_true", help="for identifiers: do not tune")
         parser.add_argument("--json", action="store_true")
 
     def run(self, **options: Any) -> None:
@@ -27,6 +28,7 @@ class Command(SiteCommand):
             folds=options["folds"],
             gold_version=options["gold"],
             parser=options["parser"],
+            tuned=not options["paper_settings"],
             progress=self.progress,
         )
         gold = f", gold “{run.gold_version}”" if run.gold_version else ""
