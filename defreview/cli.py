@@ -2,6 +2,7 @@
 
 import os
 import sys
+from importlib import import_module
 from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
@@ -24,6 +25,8 @@ COMMANDS = {
 def manage() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "defreview.settings")
     try:
+        # Django would put off a fault of the settings, and then call the command unknown.
+        import_module(os.environ["DJANGO_SETTINGS_MODULE"])
         execute_from_command_line(sys.argv)
     except ImproperlyConfigured as error:
         sys.exit(f"Error: {error}")

@@ -24,8 +24,8 @@ MEDIA_ROOT = HOME / "files"
 
 DEMO_FILE = ASSETS / "fixtures" / "demo.jsonl"
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
-JOB_LEASE_SECONDS = float(os.environ.get("DEFREVIEW_LEASE_SECONDS", "30"))
+REDIS_URL = environment.redis_url()
+JOB_LEASE_SECONDS = environment.whole_number("DEFREVIEW_LEASE_SECONDS", 30)
 CORPORA_URL = os.environ.get("DEFREVIEW_CORPORA_URL", "https://raw.githubusercontent.com")
 WIKIDATA_URL = os.environ.get("DEFREVIEW_WIKIDATA_URL", "https://www.wikidata.org/w/api.php")
 WIKI_URL = os.environ.get("DEFREVIEW_WIKI_URL", "https://en.wikipedia.org/w/api.php")
@@ -39,7 +39,6 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "django_htmx",
     "template_partials",
     "defreview.accounts",
     "defreview.jobs",
@@ -60,7 +59,6 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     # Before the CSRF check, so that a script whose login ran out is told just that.
     "defreview.middleware.SignInRequired",
     "django.middleware.csrf.CsrfViewMiddleware",

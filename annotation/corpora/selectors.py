@@ -1,6 +1,8 @@
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 from django.db.models import QuerySet
 
@@ -10,6 +12,7 @@ from annotation.text.documents import Range
 from annotation.text.meanings import Place
 from defreview.accounts.models import Project
 
+Result = TypeVar("Result")
 VISIBLE = (Document.State.READY, Document.State.ARCHIVED)
 
 
@@ -71,3 +74,18 @@ class DocumentText:
         index = bisect_right(self.sentences, start, key=lambda sentence: sentence.start) - 1
         sentence = self.sentences[index]
         return Place(index, start - sentence.start, min(end, sentence.end) - sentence.start)
+
+
+def read_steadily(document: Document, read: Callable[[DocumentText], Result]) -> Result:
+    """Read a document in several queries, and again if somebody split or joined its sentences meanwhile."""
+    revision = Document.objects.filter(pk=document.pk).values_list("revision", flat=True)
+    while True:
+        before = revision.first()
+        try:
+            result = read(DocumentText(document))
+        except LookupError:
+            if revision.first() == before:
+                raise
+        else:
+            if revision.first() == before:
+                return result

@@ -50,8 +50,9 @@ def document_announce(document: Document) -> None:
 
 @transaction.atomic
 def document_set_state(*, document: Document, state: Document.State) -> None:
+    if not Document.objects.filter(pk=document.pk).exclude(state=Document.State.DELETING).update(state=state):
+        raise Refusal(f"“{document.title}” has been deleted.")
     document.state = state
-    document.save(update_fields=["state"])
     document_changed.send(Document, document=document)
     if state == Document.State.DELETING:
         job_enqueue(DELETE_DOCUMENTS, project=document.project)

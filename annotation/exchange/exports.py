@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from annotation.corpora.selectors import DocumentText, documents_in_use
+from annotation.corpora.selectors import DocumentText, documents_in_use, read_steadily
 from annotation.formats.jsonl import write_record
 from annotation.formats.records import Labelling, Record
 from annotation.gold.exports import gold_csv, gold_json
@@ -23,7 +23,7 @@ def record_of(text: DocumentText) -> Record:
 
 def json_lines(project: Project) -> Iterator[str]:
     for document in documents_in_use(project):
-        yield "".join(write_record(record_of(DocumentText(document))))
+        yield "".join(write_record(read_steadily(document, record_of)))
 
 
 @dataclass(frozen=True)

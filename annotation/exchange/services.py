@@ -21,6 +21,7 @@ from defreview.jobs.kinds import JobKind
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import job_enqueue
+from defreview.wording import printable
 
 IMPORT_FILE = JobKind("import", "Import", priority=9)
 IMPORT_ARTICLE = JobKind("import-article", "Fetch an article", priority=9)
@@ -46,7 +47,7 @@ def file_read(
     progress: Progress,
 ) -> Reading:
     """`title` replaces the title of a lone document."""
-    reading = Reading(_printable(name))
+    reading = Reading(printable(name))
     progress.update(None, f"Reading {reading.name}")
     for record in read_records(
         data, reading.name, format=format, label_map=label_map, notify=reading.notes.append
@@ -57,11 +58,6 @@ def file_read(
         record = reading.records[0]
         reading.records = [replace(record, document=replace(record.document, title=title))]
     return reading
-
-
-def _printable(name: str) -> str:
-    """A file's name may hold bytes that are no text at all."""
-    return "".join(character if character.isprintable() else "�" for character in name)
 
 
 def project_for_import(name: str) -> Project:
@@ -75,7 +71,7 @@ def source_store(*, project: Project, name: str, data: bytes) -> SourceFile:
     if known := project.source_files.filter(sha256=digest).first():
         return known
     path = default_storage.save(f"{project.folder}/sources/{digest}", ContentFile(data))
-    defaults = {"name": _printable(PurePath(name).name)[-300:], "file": path}
+    defaults = {"name": printable(PurePath(name).name)[-300:], "file": path}
     return project.source_files.get_or_create(sha256=digest, defaults=defaults)[0]
 
 
@@ -112,7 +108,7 @@ def import_enqueue(
     *, project: Project, name: str, data: bytes, format: str, title: str = "", user: User
 ) -> Job:
     source = source_store(project=project, name=name, data=data)
-    name = _printable(name)
+    name = printable(name)
     arguments = {"source": source.pk, "name": name, "format": format, "title": title}
     return job_enqueue(
         IMPORT_FILE, project=project, arguments=arguments, title=f"Import {title or name}", started_by=user

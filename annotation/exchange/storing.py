@@ -1,6 +1,7 @@
 """Writing one record into a project: as a new document, or onto the one with the same content."""
 
 import hashlib
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -20,7 +21,7 @@ from annotation.text.tex import find_identifiers
 from defreview.accounts.models import Project
 from defreview.accounts.services import contributor_named
 from defreview.jobs.progress import Progress
-from defreview.wording import counted
+from defreview.wording import counted, printable
 
 UNNAMED_AUTHOR = "Imported"
 UNNAMED_MODEL = "imported"
@@ -28,8 +29,9 @@ UNNAMED_MODEL = "imported"
 
 def content_hash(document: documents.Document) -> str:
     """The same for the same words, whatever the file's format, its name or the cuts between sentences."""
-    words = " ".join(" ".join(sentence.text.split()) for sentence in document.sentences)
-    return hashlib.sha256(words.encode()).hexdigest()
+    # Without spaces, since a sentence can be split where there is none.
+    letters = "".join(word for sentence in document.sentences for word in sentence.text.split())
+    return hashlib.sha256(unicodedata.normalize("NFC", letters).encode()).hexdigest()
 
 
 @dataclass
@@ -103,13 +105,14 @@ class Storer:
                     if row.public_id in taken:
                         row.public_id = new_sentence_id()
                 queue_add(Sentence.objects.bulk_create(batch))
+        external_ids = self._free_external_ids(pure)
         formulae = [
             Formula(
                 document=document,
                 fid=formula.fid,
                 tex=formula.tex,
                 display=formula.display,
-                external_id=formula.external_id,
+                external_id=external_ids.get(formula.fid, ""),
                 sentence=rows[formula.sentence],
                 token=formula.token,
                 identifiers=list(find_identifiers(formula.tex)),
@@ -119,6 +122,23 @@ class Storer:
         for some in batches(formulae):
             Formula.objects.bulk_create(some)
         return rows
+
+    def _free_external_ids(self, pure: documents.Document) -> dict[int, str]:
+        """By fid. A run names a formula by this id, so no two formulae of a project may share one."""
+        named = [formula for formula in pure.formulae if formula.external_id]
+        stored = Formula.objects.filter(document__in=documents_visible(self.project)).exclude(external_id="")
+        taken = set(stored.values_list("external_id", flat=True)) if named else set()
+        free = {}
+        for formula in named:
+            if formula.external_id in taken:
+                self._note(
+                    pure.title,
+                    f"another formula has the id “{formula.external_id}”, so this one gets its own",
+                )
+            else:
+                free[formula.fid] = formula.external_id
+                taken.add(formula.external_id)
+        return free
 
     def _merge(self, record: Record, text: DocumentText) -> None:
         pure = record.document
@@ -136,17 +156,22 @@ class Storer:
                 rows[index] = sentence_retokenise(sentence=rows[index], edges=edges)
         self._write_labels(record, rows)
         if unplaced := len(record.labellings.keys() - rows.keys()):
-            self._note(text, f"is cut differently here, so the labels of {counted(unplaced, 'sentence')}")
+            self._note(
+                pure.title,
+                f"it is cut differently here, so {counted(unplaced, 'labelled sentence')} found no place",
+            )
         if record.gold or record.meanings:
             text = DocumentText(text.row)
             same_formulae = [(f.fid, f.tex) for f in pure.formulae] == [(f.fid, f.tex) for f in text.formulae]
             if same_formulae and len(rows) == len(pure.sentences) == len(text.sentences):
                 self._write_gold(record, text)
             else:
-                self._note(text, "has other sentences or formulae here, so the file's gold decisions")
+                self._note(
+                    pure.title, "it has other sentences or formulae here, so the file's gold was skipped"
+                )
 
-    def _note(self, text: DocumentText, cause: str) -> None:
-        self.report.notes.append(f"{self.report.name}: “{text.row.title}” {cause} were skipped.")
+    def _note(self, title: str, message: str) -> None:
+        self.report.notes.append(f"{self.report.name}, “{title}”: {message}")
 
     def _write_labels(self, record: Record, rows: dict[int, Sentence]) -> None:
         sentences = record.document.sentences
@@ -171,7 +196,7 @@ class Storer:
                     )
                 )
             else:
-                author = self.answers_of or labelling.author or self.credit
+                author = self.answers_of or printable(labelling.author).strip() or self.credit
                 answers[author, labelling.origin == "curated" and not self.answers_of].append(
                     (rows[index], labels)
                 )
@@ -186,8 +211,10 @@ class Storer:
             suggestions_store(some)
 
     def _write_gold(self, record: Record, text: DocumentText) -> None:
-        if record.gold or record.meanings:
-            contributor = contributor_named(self.answers_of or self.credit)
+        if (record.gold or record.meanings) and self.answers_of:
+            self._note(record.document.title, "its identifiers were skipped, since the gold takes no answers")
+        elif record.gold or record.meanings:
+            contributor = contributor_named(self.credit)
             self.report.decisions += gold_import(
                 text=text, gold=record.gold, meanings=record.meanings, contributor=contributor
             )

@@ -66,7 +66,7 @@ def _survey(data: bytes, source: str, notify: Notify) -> tuple[list[list[tuple[i
                 fields.note(f"the key {key!r} is not part of the format, and is kept as metadata")
         for span in fields.children("spans"):
             label_lines.setdefault(span.verbatim("label"), number)
-        title = str(fields.data["document"]) if "document" in fields else None
+        title = str(fields.data["document"]).strip() if "document" in fields else None
         if title not in latest or "document_start" in fields:
             latest[title] = []
             documents.append(latest[title])
@@ -98,7 +98,7 @@ def _record(lines: Lines, file_title: str) -> Record:
         ]
         labellings |= read_labellings(line, lines)
     document = Document(
-        first.name("document", MAX_TITLE_LENGTH) or file_title,
+        first.name("document", MAX_TITLE_LENGTH).strip() or file_title,
         tuple(sentence for line in lines.all for sentence in line.sentences),
         read_formulae(lines),
         tuple(sections),

@@ -9,7 +9,7 @@ from annotation.formats.records import Labelling, Origin
 from annotation.text.labels import FarLink, Labels, Link, Span
 from annotation.text.meanings import Place
 
-MAX_AUTHOR_LENGTH = 100
+MAX_AUTHOR_LENGTH = 200
 
 
 def origin_of(fields: Fields, default: Origin = "curated") -> Origin:

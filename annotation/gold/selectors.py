@@ -1,5 +1,6 @@
 """What other apps read of the gold."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import cast
@@ -27,6 +28,9 @@ from annotation.text import meanings
 from annotation.text.meanings import Candidate, Definiens, GoldFormula, Meaning
 from defreview.accounts.models import Project
 from defreview.errors import Refusal
+
+# The name of a formula that came without one: derived from its document, and so never stored.
+OWN_QID = re.compile(r"[0-9a-f]{16}-[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -112,11 +116,6 @@ def _meaning(text: DocumentText, identifier: str, decision: Statement | None) ->
     return Meaning(identifier, cast(meanings.State, decision.state), definientia)
 
 
-def own_qid(document: Document, fid: int) -> str:
-    """Names a formula that came without an id, the same in every project that has its document."""
-    return f"{document.content_hash[:16]}-{fid}"
-
-
 def _gold_formula(text: DocumentText, ledger: Ledger, formula: Formula, *, inherit: bool) -> GoldFormula:
     complete = ledger.is_complete(formula.pk)
     identifiers = ledger.identifiers(formula)
@@ -127,7 +126,7 @@ def _gold_formula(text: DocumentText, ledger: Ledger, formula: Formula, *, inher
     decision = ledger.effective if inherit else ledger.decision
     imported = ledger.imported.get(formula.pk)
     return GoldFormula(
-        qid=formula.external_id or own_qid(text.row, formula.fid),
+        qid=formula.external_id or f"{text.row.content_hash[:16]}-{formula.fid}",
         title=(imported and imported.title) or text.row.title,
         fid=formula.fid,
         tex=(imported and imported.tex) or formula.tex,

@@ -19,7 +19,7 @@ from annotation.gold.models import (
     ImportedFormula,
     State,
 )
-from annotation.gold.selectors import corrected_against, gold_sequence, own_qid, version_find, versions_of
+from annotation.gold.selectors import OWN_QID, corrected_against, gold_sequence, version_find, versions_of
 from annotation.text.meanings import Candidate, Definiens, GoldFormula, Meaning
 from defreview.accounts.models import Contributor, Project
 from defreview.accounts.services import project_lock
@@ -65,7 +65,7 @@ def _keep_qid(formula: Formula, qid: str, document: Document) -> None:
 def _put_formula(writer: Writer, text: DocumentText, formula: Formula, gold: GoldFormula) -> None:
     if formula.pk in writer.ledger.scopes or not (gold.meanings or gold.complete):
         return
-    if gold.qid not in ("", own_qid(text.row, formula.fid)):
+    if gold.qid and not OWN_QID.fullmatch(gold.qid):
         _keep_qid(formula, gold.qid, text.row)
     ImportedFormula.objects.create(
         formula=formula,

@@ -28,7 +28,7 @@ def may_create_projects(user: User) -> bool:
 
 def project_find(name: str) -> Project | None:
     """The project that a command's PROJECT means: by its slug, or else by its name, in any letter case."""
-    wanted = name.strip().casefold()
+    wanted = " ".join(name.split()).casefold()
     projects = list(projects_existing())
     found = [project for project in projects if project.slug == wanted]
     found = found or [project for project in projects if project.name.casefold() == wanted]

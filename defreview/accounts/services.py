@@ -60,11 +60,6 @@ def project_update(*, project: Project, name: str, description: str, retrain_aft
     project.save(update_fields=["name", "description", "retrain_after"])
 
 
-def project_archive(*, project: Project, archived: bool) -> None:
-    project.archived_at = timezone.now() if archived else None
-    project.save(update_fields=["archived_at"])
-
-
 @transaction.atomic
 def membership_set(*, project: Project, user: User, roles: Collection[str]) -> None:
     """With no roles the user leaves the project; their work stays."""

@@ -13,6 +13,7 @@ from defreview.accounts.services import project_create
 from defreview.jobs.kinds import JobKind
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import job_enqueue, jobs_cancel
+from extraction.learning.kinds import PRELABEL
 
 DELETE_PROJECT = JobKind("delete-project", "Delete the project", priority=1)
 DEMO_DESCRIPTION = (
@@ -29,6 +30,17 @@ def demo_ensure(progress: Progress) -> Project:
         project=project, reading=reading, source=None, credit="Demo (model-labelled)", progress=progress
     )
     return project
+
+
+@transaction.atomic
+def project_archive(*, project: Project, archived: bool) -> None:
+    """Its jobs stop with it, and its suggestions catch up when it is restored."""
+    project.archived_at = timezone.now() if archived else None
+    project.save(update_fields=["archived_at"])
+    if archived:
+        jobs_cancel(project.jobs.all())
+    elif project.documents.exists():
+        job_enqueue(PRELABEL, project=project)
 
 
 @transaction.atomic

@@ -11,10 +11,10 @@ from annotation.labels.selectors import label_counts
 from defreview.accounts.access import Access, project_view, refused, signed_in
 from defreview.accounts.models import Role
 from defreview.accounts.selectors import may_create_projects, projects_of
-from defreview.accounts.services import project_archive, project_create, project_update
+from defreview.accounts.services import project_create, project_update
 from defreview.console.forms import ProjectForm
 from defreview.console.selectors import next_steps
-from defreview.console.services import project_delete
+from defreview.console.services import project_archive, project_delete
 from defreview.errors import Refusal
 from defreview.jobs.pages import render_live
 from defreview.jobs.selectors import jobs_context

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from tqdm import tqdm
@@ -96,7 +96,7 @@ class SiteCommand(BaseCommand):
             self.run(**options)
         except REFUSALS as error:
             raise CommandError(error) from error
-        except OperationalError as error:
+        except DatabaseError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
         except BrokenPipeError:
             # The reader, `head` say, has had enough; closing stderr spares a complaint at exit.

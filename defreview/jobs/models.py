@@ -56,6 +56,11 @@ class Job(models.Model):
         return self.status in (self.Status.QUEUED, self.Status.RUNNING)
 
     @property
+    def can_cancel(self) -> bool:
+        # People were told that what it deletes is gone.
+        return self.is_active and not self.kind.startswith("delete-")
+
+    @property
     def can_retry(self) -> bool:
         return self.status in (self.Status.FAILED, self.Status.CANCELLED)
 

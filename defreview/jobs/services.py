@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -31,6 +32,7 @@ def _announce(job: Job) -> None:
     transaction.on_commit(lambda: lane_task(job.lane)(job.pk, priority=job.priority), robust=True)
 
 
+@transaction.atomic
 def job_enqueue(
     kind: JobKind,
     *,
@@ -42,7 +44,8 @@ def job_enqueue(
     """Queue the work, or return the job that is waiting to do the same."""
     arguments = dict(arguments or {})
     digest = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()
-    job, created = Job.objects.get_or_create(
+    # Locked, so that a waiting job cannot start before the caller's changes are there for it to see.
+    job, created = Job.objects.select_for_update().get_or_create(
         key=f"{kind.name}:{project.pk}:{digest}",
         status=Job.Status.QUEUED,
         defaults={
@@ -58,6 +61,9 @@ def job_enqueue(
     )
     if created:
         _announce(job)
+    elif started_by:
+        job.started_by = started_by
+        job.save(update_fields=["started_by"])
     return job
 
 
@@ -94,13 +100,17 @@ def job_finish(job: Job, status: Job.Status, *, message: str, url: str = "", tra
     _announce_twin(job)
 
 
-@transaction.atomic
 def _requeue(job: Job, condition: QuerySet[Job], **changes: Any) -> None:
-    if condition.select_for_update().exists():
-        # This job will do the waiting twin's work too.
-        Job.objects.filter(key=job.key, status=Job.Status.QUEUED).delete()
-        condition.update(status=Job.Status.QUEUED, announced_at=timezone.now(), finished_at=None, **changes)
-        _announce(job)
+    changes |= {"status": Job.Status.QUEUED, "announced_at": timezone.now(), "finished_at": None}
+    # It goes round again if a new twin slips in between the two writes.
+    while True:
+        with suppress(IntegrityError), transaction.atomic():
+            if condition.select_for_update().exists():
+                # This job will do the waiting twin's work too.
+                Job.objects.filter(key=job.key, status=Job.Status.QUEUED).delete()
+                condition.update(**changes)
+                _announce(job)
+            return
 
 
 def job_put_back(job: Job) -> None:
@@ -114,7 +124,7 @@ def job_retry(job: Job) -> None:
 
 def jobs_cancel(jobs: QuerySet[Job]) -> None:
     """A running job notices at its next report of progress."""
-    for job in jobs.filter(status__in=ACTIVE):
+    for job in filter(lambda job: job.can_cancel, jobs.filter(status__in=ACTIVE)):
         active = Job.objects.filter(pk=job.pk, status__in=ACTIVE)
         active.update(status=Job.Status.CANCELLED, message="", finished_at=timezone.now())
         _announce_twin(job)

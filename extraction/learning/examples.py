@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from annotation.corpora.models import Document
-from annotation.corpora.selectors import DocumentText
+from annotation.corpora.selectors import read_steadily
 from annotation.gold.selectors import document_gold, documents_with_gold
 from annotation.labels.models import Curation
 from annotation.labels.selectors import curations_in_use
@@ -47,10 +47,12 @@ def articles_of(
     """With the gold as it stood at `sequence`."""
     articles = []
     for number, document in enumerate(documents):
-        text = DocumentText(document)
+        text, pure, gold = read_steadily(
+            document, lambda text: (text, text.pure, document_gold(text, sequence=sequence))
+        )
         share = progress.part(number / len(documents), (number + 1) / len(documents))
         parses = tuple(parses_of(text.sentences, syntax, share))
-        articles.append(Article(text.pure, parses, document_gold(text, sequence=sequence)))
+        articles.append(Article(pure, parses, gold))
     return articles
 
 

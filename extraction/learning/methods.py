@@ -1,19 +1,27 @@
 """Term and identifier models behind the few operations that training needs. No Django: children run it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Protocol
 
-from annotation.text.meanings import RunRow
 from defreview.errors import Refusal
 from extraction import identifiers, terms
 from extraction.identifiers import Article, Linker
+from extraction.scoring.intervals import Triple
 from extraction.scoring.policy import score_run
-from extraction.scoring.tokens import TermScores, compare
+from extraction.scoring.tokens import Counts, compare
 from extraction.terms import Example, Labeller, Prediction
 
 Report = Callable[[float], None]
+# For each class that is scored, each item's tp, fp and fn.
+Tally = list[list[Triple]]
 TOO_LITTLE = (terms.NotEnoughLabels, identifiers.NotEnoughGold)
+
+
+def mean_f1(tally: Tally) -> float:
+    return fmean(sum((Counts(*triple) for triple in triples), Counts()).f1 for triples in tally)
 
 
 class Method(Protocol):
@@ -28,7 +36,7 @@ class Method(Protocol):
     def make(self, name: str, seed: int) -> Any: ...
     def load(self, name: str, directory: Path) -> Any: ...
     def positives(self, items: Sequence[Any]) -> int: ...
-    def score(self, model: Any, items: Sequence[Any]) -> float: ...
+    def tally(self, model: Any, items: Sequence[Any]) -> Tally: ...
     def score_out_of_fold(
         self, name: str, items: Sequence[Any], folds: int, seed: int, progress: Report
     ) -> float: ...
@@ -51,21 +59,19 @@ class Terms:
     def positives(self, items: Sequence[Example]) -> int:
         return sum(item.labels.has_pair for item in items)
 
-    def score(self, model: Labeller, items: Sequence[Example]) -> float:
-        return self._macro_f1(items, model.predict(items))
+    def tally(self, model: Labeller, items: Sequence[Example]) -> Tally:
+        return self._tally(items, model.predict(items))
 
     def score_out_of_fold(
         self, name: str, items: Sequence[Example], folds: int, seed: int, progress: Report
     ) -> float:
-        return self._macro_f1(
-            items, terms.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
-        )
+        predictions = terms.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
+        return mean_f1(self._tally(items, predictions))
 
-    def _macro_f1(self, items: Sequence[Example], predictions: Sequence[Prediction]) -> float:
+    def _tally(self, items: Sequence[Example], predictions: Sequence[Prediction]) -> Tally:
         pairs = zip(items, predictions, strict=True)
-        return TermScores.pool(
-            compare(item.sentence, item.labels, found.labels) for item, found in pairs
-        ).macro_f1
+        outcomes = [compare(item.sentence, item.labels, found.labels) for item, found in pairs]
+        return [[astuple(each.term) for each in outcomes], [astuple(each.definition) for each in outcomes]]
 
 
 class Identifiers:
@@ -86,19 +92,14 @@ class Identifiers:
         complete = (formula for item in items for formula in item.gold if formula.complete)
         return sum(meaning.state == "defined" for formula in complete for meaning in formula.meanings)
 
-    def score(self, model: Linker, items: Sequence[Article]) -> float:
-        return self._f1(
-            items, [row for item in items for row in identifiers.answer_rows(item, model.predict(item))]
-        )
+    def tally(self, model: Linker, items: Sequence[Article]) -> Tally:
+        scores = (score_run(item.gold, identifiers.answer_rows(item, model.predict(item))) for item in items)
+        return [[(score.tp, score.fp, score.fn) for score in scores]]
 
     def score_out_of_fold(
         self, name: str, items: Sequence[Article], folds: int, seed: int, progress: Report
     ) -> float:
-        return self._f1(
-            items, identifiers.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
-        )
-
-    def _f1(self, items: Sequence[Article], rows: Sequence[RunRow]) -> float:
+        rows = identifiers.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
         return score_run([formula for item in items for formula in item.gold], rows).f1
 
 

@@ -14,9 +14,12 @@ from extraction.learning.services import training_enqueue_if_due
 
 
 @receiver(document_changed)
-def prelabel_document(document: Document, **_: Any) -> None:
+def learn_from_document(document: Document, **_: Any) -> None:
     if document.state == Document.State.READY:
         job_enqueue(PRELABEL, project=document.project)
+        # It may have come with labels.
+        for task in Task:
+            training_enqueue_if_due(project=document.project, task=task)
 
 
 @receiver(curation_changed)

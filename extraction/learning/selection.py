@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from extraction.learning.archives import FULL, PROBE, pack, unpacked
-from extraction.learning.methods import Report, method_of
+from extraction.learning.methods import Report, mean_f1, method_of
+from extraction.scoring.intervals import gain_interval
 
 SET_ASIDE_ONE_IN = 5
 MIN_DOCUMENTS = 10
@@ -51,7 +52,7 @@ class Trained:
 
 
 def train(name: str, data: TrainingSet, champion: Champion | None, *, seed: int, progress: Report) -> Trained:
-    """A version must beat the baseline, and be no worse than the champion where the two can be compared."""
+    """A version must beat the baseline, and not be worse than the champion by more than chance."""
     method = method_of(name)
     held = [item for item, aside in zip(data.items, data.aside, strict=True) if aside]
     rest = [item for item, aside in zip(data.items, data.aside, strict=True) if not aside]
@@ -61,17 +62,22 @@ def train(name: str, data: TrainingSet, champion: Champion | None, *, seed: int,
     def second_half(done: float) -> None:
         progress((1 + done) / 2)
 
-    if min(method.positives(held), method.positives(rest)) >= MIN_POSITIVES_ASIDE:
-        models[PROBE] = method.make(name, seed).fit(rest, second_half)
-        basis, score = data.basis, method.score(models[PROBE], held)
-        rival, rival_score = method.baseline, method.score(baseline, held)
-    else:
+    rival = method.baseline
+    if min(method.positives(held), method.positives(rest)) < MIN_POSITIVES_ASIDE:
         basis = OUT_OF_FOLD
         score = method.score_out_of_fold(name, data.items, SELECTION_FOLDS, seed, second_half)
-        rival, rival_score = method.baseline, method.score(baseline, data.items)
-    won = score > rival_score
-    if won and champion and champion.basis == basis != OUT_OF_FOLD:
-        with unpacked(champion.archive, PROBE) as directory:
-            rival, rival_score = champion.title, method.score(method.load(champion.name, directory), held)
-        won = score >= rival_score
+        rival_score = mean_f1(method.tally(baseline, data.items))
+        won = score > rival_score
+    else:
+        basis = data.basis
+        models[PROBE] = method.make(name, seed).fit(rest, second_half)
+        tally = method.tally(models[PROBE], held)
+        score, rival_score = mean_f1(tally), mean_f1(method.tally(baseline, held))
+        won = score > rival_score
+        if won and champion and champion.basis == basis:
+            with unpacked(champion.archive, PROBE) as directory:
+                champions = method.tally(method.load(champion.name, directory), held)
+            rival, rival_score = champion.title, mean_f1(champions)
+            # Held to the plain score, one lucky version would keep people's corrections out for good.
+            won = gain_interval(tally, champions, seed)[1] >= 0
     return Trained(pack(models), dict(models[FULL].settings), basis, score, rival, rival_score, won)

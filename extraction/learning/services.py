@@ -2,14 +2,12 @@
 
 from django.db import transaction
 
-from annotation.exchange.public import ADD_CORPUS
-from annotation.exchange.services import IMPORT_FILE
 from annotation.labels.services import suggester_set
 from defreview.accounts.models import Project, User
 from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
 from defreview.jobs.models import Job
-from defreview.jobs.services import ACTIVE, job_enqueue
+from defreview.jobs.services import job_enqueue
 from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN
 from extraction.learning.methods import METHODS
 from extraction.learning.models import ModelVersion, Task
@@ -30,9 +28,7 @@ def training_is_due(project: Project, task: str) -> bool:
 
 
 def training_enqueue_if_due(*, project: Project, task: str) -> None:
-    # Half a corpus is not worth a run; the parse job that follows an import asks again.
-    importing = project.jobs.filter(kind__in=(IMPORT_FILE.name, ADD_CORPUS.name), status__in=ACTIVE)
-    if training_is_due(project, task) and not importing.exists():
+    if training_is_due(project, task):
         training_enqueue(project=project, task=task)
 
 

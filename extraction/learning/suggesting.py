@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef
 
-from annotation.corpora.selectors import DocumentText, documents_in_use, sentences_in_use
+from annotation.corpora.selectors import documents_in_use, read_steadily, sentences_in_use
 from annotation.gold.services import candidates_replace
 from annotation.labels.models import Suggestion
 from annotation.labels.selectors import sentences_to_suggest, suggester_of
@@ -15,8 +15,8 @@ from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
 from extraction.identifiers import Article
 from extraction.learning.methods import METHODS
-from extraction.learning.models import Linked, ModelVersion, StoredParse, Task
-from extraction.learning.parsing import SENTENCES_PER_BATCH, Syntax, parses_of
+from extraction.learning.models import Linked, StoredParse, Task
+from extraction.learning.parsing import NO_SYNTAX, SENTENCES_PER_BATCH, Syntax, parses_of
 from extraction.learning.selectors import live_version, opened, usable_archive
 from extraction.learning.services import training_enqueue, version_activate
 from extraction.terms import Example
@@ -28,29 +28,26 @@ FIRST_BATCH = 16
 @contextmanager
 def _live_model(project: Project, task: str, syntax: Syntax) -> Iterator[tuple[Any, str, int]]:
     """The model, its name and its version. One that cannot be used steps down, and is retrained."""
-    version: ModelVersion | None = live_version(project, task)
+    version = None if syntax is NO_SYNTAX else live_version(project, task)
     if version and (archive := usable_archive(version, syntax.key)):
         with opened(version, archive) as model:
             yield model, version.name, version.number
         return
     if version:
         version_activate(project=project, task=task, version=None)
-        project.training_marks.filter(task=task).delete()
         training_enqueue(project=project, task=task, name=version.name)
     method = METHODS[task]
     yield method.make(method.baseline, 0), method.baseline, 0
 
 
-def sentences_suggest(
-    *, project: Project, syntax: Syntax, progress: Progress, head_only: bool = False
-) -> bool:
+def sentences_suggest(*, project: Project, syntax: Syntax, progress: Progress) -> bool:
     """Refresh stale suggestions, the queue's next sentences first. False if there is more to do."""
     # Read before the model, so that a newer model can only make these suggestions look stale, never fresh.
     stamp = suggester_of(project).stamp
     waiting = project.queue.filter(is_open=True)
     total, done = waiting.count(), waiting.filter(sentence__suggestion__stamp=stamp).count()
     with _live_model(project, Task.TERMS, syntax) as (labeller, name, number):
-        size = SENTENCES_PER_BATCH if head_only else FIRST_BATCH
+        size = FIRST_BATCH
         while sentences := sentences_to_suggest(project, stamp=stamp, limit=size):
             progress.update(done / max(total, done + 1), f"{done:,} of {total:,} sentences, with {name}")
             parses = parses_of(sentences, syntax, Progress())
@@ -69,7 +66,7 @@ def sentences_suggest(
                     for row, found in zip(sentences, labeller.predict(examples), strict=True)
                 ]
             )
-            if head_only or progress.should_make_way or suggester_of(project).stamp != stamp:
+            if progress.should_make_way or suggester_of(project).stamp != stamp:
                 return False
             done, size = done + len(sentences), 2 * SENTENCES_PER_BATCH
     return True
@@ -88,10 +85,10 @@ def documents_link(*, project: Project, syntax: Syntax, progress: Progress) -> b
         total = documents.count()
         for done, document in enumerate(stale, start=total - len(stale)):
             progress.update(done / total, f"{done:,} of {total:,} documents, with {name}")
-            text = DocumentText(document)
+            text, pure = read_steadily(document, lambda text: (text, text.pure))
             if text.formulae or not document.collection:
                 parses = parses_of(text.sentences, syntax, progress.part(done / total, (done + 1) / total))
-                candidates = linker.predict(Article(text.pure, tuple(parses))) if parses else []
+                candidates = linker.predict(Article(pure, tuple(parses))) if parses else []
                 if not documents.filter(pk=document.pk).exists():
                     continue
                 candidates_replace(text=text, candidates=candidates, model=name, version=number)

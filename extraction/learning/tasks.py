@@ -1,20 +1,25 @@
+import time
+
 from django.urls import reverse
 
+from annotation.exchange.public import ADD_CORPUS
+from annotation.exchange.services import IMPORT_FILE
 from annotation.labels.selectors import suggester_of
 from annotation.labels.services import suggester_set
 from defreview.jobs.child import ComputationRefused
 from defreview.jobs.kinds import Done, Unfinished, handles
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
-from defreview.jobs.services import job_enqueue
+from defreview.jobs.services import ACTIVE, job_enqueue
 from extraction.learning.kinds import CHOOSE_PARSER, LINK, PARSE, PRELABEL, SWITCH_PARSER, TRAIN
-from extraction.learning.models import Task
 from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, syntax_obtain, syntax_of
 from extraction.learning.selectors import name_to_retrain
-from extraction.learning.services import training_enqueue_if_due, training_is_due
+from extraction.learning.services import training_is_due
 from extraction.learning.suggesting import documents_link, sentences_parse, sentences_suggest
 from extraction.learning.switching import parser_switch
 from extraction.learning.training import model_train, verdict
+
+IMPORTS = (IMPORT_FILE.name, ADD_CORPUS.name)
 
 
 @handles(PRELABEL)
@@ -22,9 +27,12 @@ def prelabel(job: Job, progress: Progress) -> Done | Unfinished:
     project = job.project
     if not parser_is_at_hand(project):
         # A download can take minutes; until then the rules work on the words alone.
-        sentences_suggest(project=project, syntax=NO_SYNTAX, progress=progress, head_only=True)
         job_enqueue(CHOOSE_PARSER, project=project)
-        return Done()
+        return (
+            Done()
+            if sentences_suggest(project=project, syntax=NO_SYNTAX, progress=progress)
+            else Unfinished()
+        )
     is_finished = sentences_suggest(project=project, syntax=syntax_of(project, progress), progress=progress)
     job_enqueue(LINK, project=project)
     if not is_finished:
@@ -50,11 +58,8 @@ def link(job: Job, progress: Progress) -> Done | Unfinished:
 
 @handles(PARSE)
 def parse(job: Job, progress: Progress) -> Done | Unfinished:
-    if not sentences_parse(project=job.project, syntax=syntax_of(job.project, progress), progress=progress):
-        return Unfinished()
-    for task in Task:
-        training_enqueue_if_due(project=job.project, task=task)
-    return Done()
+    syntax = syntax_of(job.project, progress)
+    return Done() if sentences_parse(project=job.project, syntax=syntax, progress=progress) else Unfinished()
 
 
 @handles(TRAIN)
@@ -63,6 +68,11 @@ def train(job: Job, progress: Progress) -> Done:
     is_automatic = job.started_by_id is None and not name
     if is_automatic and job.attempt == 1 and not training_is_due(project, task):
         return Done()
+    if is_automatic and project.jobs.filter(kind__in=IMPORTS, status__in=ACTIVE).exists():
+        # Half a corpus is not worth a run.
+        progress.update(None, "Waiting for the import")
+        time.sleep(1)
+        return Unfinished()
     try:
         version = model_train(project=project, name=name or name_to_retrain(project, task), progress=progress)
     except ComputationRefused as refusal:

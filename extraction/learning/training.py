@@ -97,6 +97,8 @@ def model_train(*, project: Project, name: str, progress: Progress) -> ModelVers
 def verdict(version: ModelVersion) -> str:
     where = "out of fold" if version.is_provisional else "on the held-out fifth"
     scores = f"F1 {version.score:.3f} {where}, against {version.rival_score:.3f} for {version.rival}"
+    if version.won and version.score < version.rival_score:
+        scores += ", a difference within chance"
     if version.is_live:
         return f"{version} is live{', provisionally' if version.is_provisional else ''}: {scores}."
     return f"{version} is kept but not live: {scores}."

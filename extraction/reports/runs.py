@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from annotation.corpora.models import Document
 from annotation.corpora.services import batches
+from defreview.errors import Refusal
 from defreview.jobs.progress import Progress
 from extraction.reports.models import IdentifierOutcome, Run, SentenceOutcome
 
@@ -33,7 +34,9 @@ def run_store(
             progress.confirm()
             run.scores = scores
             run.save(update_fields=["scores"])
-    except BaseException:
+    except BaseException as error:
         run.delete()
+        if isinstance(error, IntegrityError):
+            raise Refusal("A document was deleted during the evaluation. Run it again.") from error
         raise
     return run

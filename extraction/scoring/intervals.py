@@ -16,17 +16,28 @@ def macro_f1_interval(classes: Sequence[Sequence[Triple]], seed: int) -> tuple[f
 
     Fewer than two groups say nothing about the spread, so the interval is then all of 0 to 1.
     """
+    return _interval([classes], seed) if len(classes[0]) > 1 else (0.0, 1.0)
+
+
+def gain_interval(
+    classes: Sequence[Sequence[Triple]], rival: Sequence[Sequence[Triple]], seed: int
+) -> tuple[float, float]:
+    """The interval of one system's mean F1 less its rival's, on the same groups."""
+    return _interval([classes, rival], seed) if len(classes[0]) > 1 else (-1.0, 1.0)
+
+
+def _interval(systems: Sequence[Sequence[Sequence[Triple]]], seed: int) -> tuple[float, float]:
+    """Of the first system's score, less the second's if there is one."""
     import numpy as np
 
-    size = len(classes[0])
-    if size < 2:
-        return 0.0, 1.0
-    counts = np.array(classes, dtype=float)
+    counts = np.array(systems, dtype=float)
+    size = counts.shape[2]
     generator = np.random.default_rng(seed)
-    scores = []
+    values = []
     for _ in range(RESAMPLES):
         weights = np.bincount(generator.integers(size, size=size), minlength=size)
-        tp, fp, fn = (weights @ counts).T
-        scores.append(np.mean(2 * tp / np.maximum(2 * tp + fp + fn, 1)))
-    low, high = np.quantile(scores, [0.025, 0.975])
+        tp, fp, fn = np.moveaxis(weights @ counts, -1, 0)
+        scores = np.mean(2 * tp / np.maximum(2 * tp + fp + fn, 1), axis=1)
+        values.append(scores[0] - scores[1:].sum())
+    low, high = np.quantile(values, [0.025, 0.975])
     return float(low), float(high)

@@ -6,7 +6,7 @@ import pytest
 from django.urls import URLResolver, get_resolver
 
 from defreview.accounts.models import Membership, Role
-from defreview.accounts.services import project_archive
+from defreview.console.services import project_archive
 from tests.support.cast import make_user
 
 SITE_ROUTES = {"", "corpora/", "sign-in/", "sign-out/", "password/", "join/<str:token>/"}

@@ -47,7 +47,11 @@ def labels_import(
     ids = [row.client_id for row in rows.values()]
     known = set(Annotation.objects.filter(client_id__in=ids).values_list("sentence", flat=True))
     earlier = {a.sentence_id: a for a in answers_current().filter(sentence__in=rows, contributor=contributor)}
-    methods = dict(curations_current().filter(sentence__in=rows).values_list("sentence", "method"))
+    standing = list(curations_current().filter(sentence__in=rows).select_related("annotation"))
+    methods = {curation.sentence_id: curation.method for curation in standing}
+    if curated:
+        # As in a project's own export: these labels count already, whoever gave them.
+        known |= {c.sentence_id for c in standing if c.annotation.labels == rows[c.sentence_id].labels}
 
     def is_new(pk: int) -> bool:
         # A successor has inherited what its forerunner imported.

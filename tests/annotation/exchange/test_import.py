@@ -6,7 +6,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from annotation.corpora.models import Document, Sentence
+from annotation.corpora.selectors import read_steadily
+from annotation.exchange.exports import record_of
 from annotation.exchange.services import file_read, reading_store
+from annotation.gold.selectors import gold_counts
 from annotation.labels.models import Annotation, Suggestion
 from annotation.labels.selectors import label_counts
 from annotation.labels.services import Save, answer_save, sentence_split
@@ -14,6 +17,7 @@ from annotation.text.labels import Labels, Span
 from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress, Stopped
 from tests.support.commands import command, json_lines
+from tests.support.corpus import gold_row
 from tests.support.documents import add_lines, add_text
 from tests.support.jobs import run_queued_jobs
 
@@ -182,3 +186,59 @@ def test_each_upload_is_a_job_with_a_report_or_a_readable_failure(client, projec
 def test_an_empty_form_says_what_to_do(client, project, lead):
     client.force_login(lead)
     assert "Choose a file" in client.post("/p/algebra/import/", {"text": "  "}).text
+
+
+def test_a_projects_own_export_adds_nothing_to_it_after_edits(project, annotator, tmp_path):
+    first, second = add_text(project, "A ring is a set. It has addition; it has a zero.").sentences.order_by(
+        "start"
+    )
+    label_tokens(first, annotator, 1, 1)
+    sentence_split(sentence=second, token=3)
+    command("export", "algebra", "--out", tmp_path / "own.jsonl")
+    assert "Nothing new" in command("import", "algebra", tmp_path / "own.jsonl")[0]
+
+
+def test_accents_composed_or_not_are_the_same_content(project, write):
+    command("import", "algebra", write("a.txt", "A Gödel number is a code."))
+    assert "Nothing new" in command("import", "algebra", write("b.txt", "A Go\u0308del number is a code."))[0]
+
+
+def test_stray_spaces_make_no_second_project_or_document(db, write):
+    rows = write("a.jsonl", RING, {"document": " Rings ", "text": "It has a zero."})
+    command("import", "My  corpus", rows, write("b.txt", "A field."))
+    assert [d.title for d in Project.objects.get().documents.order_by("pk")] == ["Rings", "b"]
+
+
+def test_two_formulae_never_share_an_id(project, write):
+    formulae = [{"fid": 0, "token": 0, "external_id": "eq1"}]
+    rows = [
+        {"document": tex, "text": tex, "tokens": [[0, 3]], "formulae": formulae} for tex in ("$x$", "$y$")
+    ]
+    assert "another formula has the id “eq1”" in command("import", "algebra", write("a.jsonl", *rows))[1]
+    assert [line["formulae"][0].get("external_id") for line in json_lines("export", "algebra")] == [
+        "eq1",
+        None,
+    ]
+
+
+def test_an_authors_invisible_character_stops_nothing(project):
+    add_lines(project, RING | {"author": "A\u200bB"})
+    assert Annotation.objects.get().contributor.name == "A\ufffdB"
+
+
+def test_somebodys_answers_never_enter_the_gold(project, write):
+    path = write("a.jsonl", gold_row("Motion", {"p": "momentum", "m": "mass"}))
+    assert "identifiers were skipped" in command("import", "algebra", path, "--as", "Second reader")[1]
+    assert gold_counts(project).decided == 0
+
+
+def test_a_document_that_is_split_while_it_is_read_is_read_again(project):
+    [document] = add_lines(project, RING)
+
+    def read_while_it_is_split(text):
+        if not document.sentences.exclude(retired_at=None).exists():
+            sentence_split(sentence=document.sentences.get(), token=2)
+            return None
+        return record_of(text)
+
+    assert len(read_steadily(document, read_while_it_is_split).labellings) == 2

@@ -95,3 +95,13 @@ def test_deleting_a_project_needs_its_slug_and_leaves_nothing(client, project, l
 def test_the_demo_is_made_once_and_called_model_labelled(db):
     assert demo_ensure(Progress()) == demo_ensure(Progress())
     assert set(Annotation.objects.values_list("contributor__name", flat=True)) == {"Demo (model-labelled)"}
+
+
+def test_archiving_stops_a_waiting_import_but_not_a_deletion(client, project, lead):
+    client.force_login(lead)
+    document = add_text(project, "A field.")
+    client.post(f"/p/algebra/documents/{document.pk}/settings/", {"action": "delete"})
+    client.post("/p/algebra/import/", {"text": "A ring."})
+    client.post("/p/algebra/archive/")
+    run_queued_jobs()
+    assert not Sentence.objects.exists()

@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 import httpx
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.support.needs import ROOT
@@ -54,3 +55,12 @@ def test_the_web_process_loads_no_learning_library():
     )
     environment = os.environ | {"DJANGO_SETTINGS_MODULE": "defreview.settings"}
     assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("DEFREVIEW_LEASE_SECONDS", "1m"), ("REDIS_URL", "localhost"), ("DATABASE_URL", "mysql://db")],
+)
+def test_a_bad_setting_is_a_message(site, name, value):
+    site.environment[name] = value
+    assert f"{name} must" in site.run("export", "demo", status=1).stderr

@@ -1,9 +1,12 @@
+import threading
 from datetime import timedelta
 
 import pytest
+from django.db import connection, transaction
 from django.utils import timezone
 from huey import RetryTask
 
+from defreview.accounts.models import Project
 from defreview.errors import Refusal
 from defreview.jobs import worker
 from defreview.jobs.kinds import HANDLERS, THREAD_KEEPERS, Done, JobKind, Unfinished, handles
@@ -137,3 +140,21 @@ def test_long_jobs_leave_a_thread_free(transactional_db, project, handle):
 
     worker.job_take(jobs[0].pk)
     assert [state(job) for job in jobs] == [("done", ""), ("done", "The next must wait."), ("queued", "")]
+
+
+def test_a_waiting_job_does_not_start_before_the_change_that_asked_for_it(transactional_db, project):
+    job = job_enqueue(KIND, project=project)
+    seen = []
+
+    def work():
+        seen.append(job_claim(job.pk).project.name)
+        connection.close()
+
+    claimer = threading.Thread(target=work)
+    with transaction.atomic():
+        job_enqueue(KIND, project=project)
+        claimer.start()
+        claimer.join(0.5)
+        Project.objects.update(name="Changed")
+    claimer.join()
+    assert seen == ["Changed"]

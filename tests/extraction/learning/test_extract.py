@@ -14,7 +14,8 @@ def article(tmp_path):
     spacy_parser()
     path = tmp_path / "Rings.txt"
     path.write_text(
-        "A ring is defined as a set with two operations. Here widget ~ any closed set. In $F = m a$, $m$ is the mass."
+        "A ring is defined as a set with two operations. Here widget ~ any closed set. "
+        "In $F = m a$, $m$ is the mass."
     )
     return path
 

@@ -72,5 +72,16 @@ def test_a_worse_version_stays_out(champion, spoilt):
     assert (result.rival, result.won) == ("crf-single v1", False)
 
 
+def test_a_version_that_is_worse_by_chance_still_brings_the_new_labels_in(champion):
+    """It has learnt that one term is none, and one held-out sentence says otherwise."""
+    items = examples(200)
+    doubted = [item for item in items if item.sentence.words[1] == TERMS[0]]
+    dissenter = next(item for item in doubted if is_set_aside(item.sentence.text))
+    kept = [item for item in items if item not in doubted] + [dissenter]
+    kept += [replace(item, labels=Labels()) for item in doubted if not is_set_aside(item.sentence.text)]
+    result = trained(kept, champion)
+    assert (result.score < result.rival_score, result.won) == (True, True)
+
+
 def test_a_champion_that_may_have_seen_the_new_held_out_documents_is_no_rival(champion, spoilt):
     assert trained(spoilt, champion, basis="documents").rival == "rules"

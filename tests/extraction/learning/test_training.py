@@ -1,3 +1,4 @@
+import json
 import threading
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from annotation.gold.selectors import document_candidates
 from annotation.labels.models import Annotation, Suggestion
 from annotation.labels.services import Save, answer_save
 from annotation.text.labels import Labels
+from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
 from extraction.learning.examples import training_set
 from extraction.learning.models import ModelVersion, ParserPin, StoredParse
@@ -203,3 +205,21 @@ def test_the_svm_retrains_from_the_gold_and_prelabels_every_formula(project, set
     assert new.linked.made_by.startswith("svm v1")
     answers = {(c.identifier, c.definiens) for c in document_candidates(DocumentText(new)) if c.answer}
     assert answers == {("q", "torque"), ("r", "width")}
+
+
+def test_labels_uploaded_onto_text_that_is_there_start_a_retrain(client, project, lead):
+    rows = labelled_rows(15)
+    add_lines(project, *({"document": row["document"], "text": row["text"]} for row in rows))
+    client.force_login(lead)
+    client.post("/p/algebra/import/", {"text": "\n".join(map(json.dumps, rows))})
+    run_queued_jobs()
+    assert str(live_version(project, "terms")) == "crf v1"
+
+
+def test_the_button_trains_even_if_the_waiting_run_is_no_longer_due(client, project, lead):
+    add_lines(project, *labelled_rows(15))
+    Project.objects.update(retrain_after=0)
+    client.force_login(lead)
+    client.post("/p/algebra/models/terms/train/")
+    run_queued_jobs()
+    assert ModelVersion.objects.count() == 1

@@ -6,6 +6,7 @@ from annotation.exchange.files import file_bytes, files_under
 from annotation.exchange.services import file_read, project_for_import, reading_store, source_store
 from annotation.formats.problems import InputError
 from annotation.formats.reading import FORMATS
+from defreview.accounts.services import contributor_named
 from defreview.errors import Refusal
 from defreview.jobs.commands import SiteCommand
 
@@ -41,6 +42,8 @@ class Command(SiteCommand):
         )
 
     def run(self, **options: Any) -> None:
+        if options["author"]:
+            contributor_named(options["author"])
         paths = list(files_under(options["paths"]))
         errors = []
         for path in paths:

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import call_command
 
+from defreview.errors import Refusal
 from defreview.jobs.commands import SiteCommand
 
 
@@ -13,4 +14,7 @@ class Command(SiteCommand):
         parser.add_argument("name", metavar="NAME")
 
     def run(self, **options: Any) -> None:
-        call_command("changepassword", options["name"], stdout=self.stdout)
+        try:
+            call_command("changepassword", options["name"], stdout=self.stdout)
+        except EOFError:
+            raise Refusal("The password must be typed at a terminal.") from None

@@ -26,6 +26,8 @@ class Command(SiteCommand):
         gold = read_gold(file_bytes(options["gold"]), str(options["gold"]))
         source = str(options["run"])
         rows = read_run(file_bytes(options["run"]), source)
+        if not rows:
+            self.remark(f"{source} has no rows, so every identifier is missed.")
         strict, lenient = (
             score_run(gold, rows, source=source, by_title=options["by_title"], lenient=is_lenient)
             for is_lenient in (False, True)
