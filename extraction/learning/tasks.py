@@ -63,7 +63,7 @@ def parse(job: Job, progress: Progress) -> Done | Unfinished:
 
 
 @handles(TRAIN)
-def train(job: Job, progress: Progress) -> Done:
+def train(job: Job, progress: Progress) -> Done | Unfinished:
     project, task, name = job.project, job.arguments["task"], job.arguments["name"]
     is_automatic = job.started_by_id is None and not name
     if is_automatic and job.attempt == 1 and not training_is_due(project, task):
