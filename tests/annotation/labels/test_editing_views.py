@@ -11,7 +11,7 @@ from annotation.corpora.models import Flag
 from annotation.labels.models import Annotation, QueueItem
 from annotation.labels.services import suggester_set
 from annotation.text.labels import FarLink, Labels
-from defreview.accounts.services import project_archive
+from defreview.console.services import project_archive
 from tests.support.labelling import (
     FIELD,
     RING,
