@@ -34,6 +34,11 @@ PUBLISHED = {
         (("Jin et al. 2013, two stages", _terms(0.80, 0.81, sentence={"f1": 0.85})),),
         "In WCL only definitions have terms of several words, or garbled characters, which makes it easy.",
     ),
+    "symlink": Published(
+        (),
+        "Symlink gives meanings by paragraph, and none to many identifiers. Answers for those count as wrong, "
+        "so this score is low.",
+    ),
     "identifier-gold": Published(
         (
             ("Schubotz et al. 2017, PM", _identifiers(56, 199, 0.2200, 0.1806, 0.1980)),
