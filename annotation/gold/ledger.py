@@ -69,5 +69,17 @@ def ledgers(documents: Collection[int], sequence: int | None = None) -> dict[int
     return found
 
 
+def ledger_part(document: int, formulae: Collection[int]) -> Ledger:
+    """Today's entries of just these formulae and of the whole document, without what was imported."""
+    ledger = Ledger()
+    for rows in (
+        Entry.objects.filter(document=document, formula=None),
+        Entry.objects.filter(formula__in=formulae),
+    ):
+        for entry in rows.order_by("pk"):
+            ledger.note(entry)
+    return ledger
+
+
 def ledger_of(document: int, sequence: int | None = None) -> Ledger:
     return ledgers([document], sequence)[document]

@@ -1,7 +1,7 @@
 """The one way to change the gold: append to the log, and keep the table of entries in step."""
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from django.db import transaction
 
 from annotation.corpora.models import Document
 from annotation.gold.definientia import Stored
-from annotation.gold.ledger import ledger_of
+from annotation.gold.ledger import Ledger, ledger_of, ledger_part
 from annotation.gold.models import MAX_IDENTIFIER, Change, Entry, LogHead, State
 from annotation.gold.signals import gold_changed
 from defreview.accounts.models import Contributor
@@ -35,11 +35,11 @@ class Conflict(Refusal):
 class Writer:
     """One step's changes to one document. Its ledger shows each at once; they are stored together."""
 
-    def __init__(self, document: Document, step: Step) -> None:
+    def __init__(self, document: Document, step: Step, ledger: Ledger) -> None:
         self.document = document
         self.step = step
         self.head = LogHead.objects.get_or_create(project_id=document.project_id)[0]
-        self.ledger = ledger_of(document.pk)
+        self.ledger = ledger
         self.changes: list[Change] = []
         self._entries: dict[tuple[int | None, str], Entry] = {}
 
@@ -111,10 +111,12 @@ class Writer:
 
 
 @contextmanager
-def writing(document: Document, step: Step) -> Iterator[Writer]:
+def writing(document: Document, step: Step, *, only: Collection[int] | None = None) -> Iterator[Writer]:
+    """A step that touches `only` some formulae does not read the others' entries."""
     with transaction.atomic():
         project_lock(document.project_id)
-        writer = Writer(document, step)
+        ledger = ledger_of(document.pk) if only is None else ledger_part(document.pk, only)
+        writer = Writer(document, step, ledger)
         yield writer
         if writer.changes:
             writer.store()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.corpora.models import Document, Formula
 from annotation.corpora.selectors import VISIBLE, DocumentText
@@ -52,21 +53,30 @@ def _put_meaning(writer: Writer, text: DocumentText, formula_id: int | None, mea
         writer.put(formula_id, meaning.identifier, meaning.state, definientia)
 
 
-def _keep_qid(formula: Formula, qid: str, document: Document) -> None:
-    """A run names a formula by its id, so an id that another formula of the project has is not kept."""
-    others = Formula.objects.filter(document__project=document.project_id, external_id=qid).exclude(
-        pk=formula.pk
+def _qid_holders(document: Document, gold: Sequence[GoldFormula]) -> dict[str, int]:
+    """The formulae of the project that have these ids already."""
+    holders = Formula.objects.filter(
+        Q(document__state__in=VISIBLE) | Q(document=document),
+        document__project=document.project_id,
+        external_id__in=[each.qid for each in gold if each.qid],
     )
-    taken = others.filter(document__state__in=VISIBLE) | others.filter(document=document)
-    formula.external_id = "" if len(qid) > MAX_EXTERNAL_ID or taken.exists() else qid
+    return dict(holders.values_list("external_id", "pk"))
+
+
+def _keep_qid(formula: Formula, qid: str, holders: dict[str, int]) -> None:
+    """A run names a formula by its id, so an id that another formula of the project has is not kept."""
+    is_free = len(qid) <= MAX_EXTERNAL_ID and holders.setdefault(qid, formula.pk) == formula.pk
+    formula.external_id = qid if is_free else ""
     formula.save(update_fields=["external_id"])
 
 
-def _put_formula(writer: Writer, text: DocumentText, formula: Formula, gold: GoldFormula) -> None:
+def _put_formula(
+    writer: Writer, text: DocumentText, formula: Formula, gold: GoldFormula, holders: dict[str, int]
+) -> None:
     if formula.pk in writer.ledger.scopes or not (gold.meanings or gold.complete):
         return
     if gold.qid and not OWN_QID.fullmatch(gold.qid):
-        _keep_qid(formula, gold.qid, text.row)
+        _keep_qid(formula, gold.qid, holders)
     ImportedFormula.objects.create(
         formula=formula,
         title=gold.title,
@@ -97,14 +107,16 @@ def gold_import(
             raise Refusal(f"The gold names formula {each.fid} of “{text.row.title}”, which has no such fid.")
     changes = 0
     for some_meanings in batches(meanings, CHANGES_PER_TRANSACTION):
-        with writing(text.row, Step(contributor, "Imported")) as writer:
+        with writing(text.row, Step(contributor, "Imported"), only=()) as writer:
             for meaning in some_meanings:
                 _put_meaning(writer, text, None, meaning)
         changes += len(writer.changes)
     for some_formulae in _whole_formulae(gold):
-        with writing(text.row, Step(contributor, "Imported")) as writer:
+        touched = [formulae[each.fid].pk for each in some_formulae]
+        with writing(text.row, Step(contributor, "Imported"), only=touched) as writer:
+            holders = _qid_holders(text.row, some_formulae)
             for each in some_formulae:
-                _put_formula(writer, text, formulae[each.fid], each)
+                _put_formula(writer, text, formulae[each.fid], each, holders)
         changes += len(writer.changes)
     return changes
 

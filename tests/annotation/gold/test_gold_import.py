@@ -11,6 +11,7 @@ from annotation.exchange.public import corpus_import, files_from_folder
 from annotation.gold import selectors
 from annotation.gold.exports import gold_csv, gold_json
 from annotation.gold.health import findings_of
+from annotation.gold.ledger import Ledger
 from annotation.gold.models import Change, Concept
 from annotation.gold.services import gold_import, synonym_accept, version_create
 from annotation.text.meanings import Definiens, GoldFormula, Meaning
@@ -206,3 +207,19 @@ def test_the_published_gold_exports_the_same_and_its_known_errors_are_found(proj
         list(each["definitions"]) for each in published
     ]
     assert json.loads(gold_json(project, None)) != published
+
+
+def test_a_long_import_reads_no_entry_twice_and_gives_no_qid_twice(project, monkeypatch):
+    count = 200
+    text = add_article(project, "\n\n".join(f"Row {fid} has <math>x</math>." for fid in range(count)))
+    gold = [
+        GoldFormula(str(fid // 2 % 75), "", fid, "", (Meaning("x", "meaningless"),), complete=True)
+        for fid in range(count)
+    ]
+    noted, note = [], Ledger.note
+    monkeypatch.setattr(Ledger, "note", lambda ledger, entry: noted.append(note(ledger, entry)))
+    assert imported(text, *gold) == len(noted) == 2 * count
+    assert imported(text, *gold) == 0
+    assert len(noted) == 4 * count
+    named = text.row.formulae.exclude(external_id="").order_by("fid").values_list("fid", "external_id")
+    assert list(named) == [(2 * qid, str(qid)) for qid in range(75)]
