@@ -14,10 +14,9 @@ from annotation.corpora.selectors import sentences_of
 from annotation.corpora.services import document_announce, sentence_row
 from annotation.text import documents
 from annotation.text.documents import Mark, is_formula
+from annotation.text.splitting import SentenceTooLongError, check_length
 from annotation.text.tokenising import split_tokens
 from defreview.errors import Refusal
-
-MAX_JOINED_TOKENS = 1000
 
 
 def document_require_in_use(document: Document) -> None:
@@ -65,10 +64,17 @@ def _part(sentence: Sentence, start: int, end: int) -> Sentence:
     return sentence_row(sentence.document, part, start=sentence.start + start)
 
 
+def _importable(sentence: documents.Sentence) -> documents.Sentence:
+    """A longer sentence than an import takes would spoil the project's export."""
+    try:
+        check_length(sentence)
+    except SentenceTooLongError as error:
+        raise Refusal(f"That cannot be done: with it, {error}.") from error
+    return sentence
+
+
 def whole_of_join(first: Sentence, second: Sentence) -> Sentence:
     """The unsaved successor of two neighbours."""
-    if len(first.tokens) + len(second.tokens) > MAX_JOINED_TOKENS:
-        raise Refusal(f"A joined sentence may have {MAX_JOINED_TOKENS} tokens at most.")
     shift = second.start - first.start
     head, tail = first.pure(), second.pure()
     whole = documents.Sentence(
@@ -80,7 +86,7 @@ def whole_of_join(first: Sentence, second: Sentence) -> Sentence:
         excluded=head.excluded and tail.excluded,
         metadata={**tail.metadata, **head.metadata},
     )
-    return sentence_row(first.document, whole, start=first.start)
+    return sentence_row(first.document, _importable(whole), start=first.start)
 
 
 def with_tokens_split(sentence: Sentence, edges: Iterable[int]) -> Sentence | None:
@@ -91,7 +97,8 @@ def with_tokens_split(sentence: Sentence, edges: Iterable[int]) -> Sentence | No
     tokens = split_tokens(old.tokens, cuts)
     if tokens == old.tokens:
         return None
-    return sentence_row(sentence.document, replace(old, id="", tokens=tokens), start=sentence.start)
+    new = _importable(replace(old, id="", tokens=tokens))
+    return sentence_row(sentence.document, new, start=sentence.start)
 
 
 def sentences_replace(*, old: Sequence[Sentence], new: Sequence[Sentence]) -> None:

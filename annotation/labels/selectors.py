@@ -68,7 +68,7 @@ def far_links_resolved(labels: Labels, text: DocumentText) -> Labels:
         place = text.place(starts[far.sentence] + far.start, starts[far.sentence] + far.end)
         return FarLink(far.span, text.sentences[place.sentence].public_id, place.start, place.end)
 
-    return replace(labels, far_links=tuple(dict.fromkeys(map(resolved, labels.far_links))))
+    return replace(labels, far_links=tuple(map(resolved, labels.far_links))).normalised()
 
 
 def queue_open(project: Project) -> QuerySet[QueueItem]:

@@ -15,6 +15,7 @@ from annotation.labels.services import (
     word_split,
 )
 from annotation.text.labels import FarLink, Labels
+from annotation.text.splitting import MAX_SENTENCE_LENGTH, MAX_SENTENCE_TOKENS
 from defreview.errors import Refusal
 from tests.support.documents import add_lines
 from tests.support.labelling import (
@@ -163,3 +164,29 @@ def test_impossible_changes_are_refused_and_change_nothing(project, annotator):
         with pytest.raises(Refusal, match=message):
             attempt()
     assert (Sentence.objects.count(), Annotation.objects.count()) == (5, 0)
+
+
+def test_no_join_or_cut_makes_a_sentence_that_an_import_would_refuse(project, annotator):
+    long = " ".join(["w" * 50] * (MAX_SENTENCE_LENGTH // 100))
+    first, second, full, short = add_sentences(
+        project, long, long, " ".join(["so"] * MAX_SENTENCE_TOKENS), "No"
+    )
+    for attempt in (
+        lambda: join(first, second, annotator),
+        lambda: join(full, short, annotator),
+        lambda: word_split(sentence=full, token=0, head="s"),
+    ):
+        with pytest.raises(Refusal, match="longer than the limit"):
+            attempt()
+    assert Sentence.objects.count() == 4
+
+
+def test_resolved_far_links_are_in_the_order_that_an_import_gives_them(project):
+    ring, field = add_sentences(project, RING, FIELD)
+    _, second = sentence_split(sentence=ring, token=3)
+    Sentence.objects.filter(pk=ring.pk).update(public_id="a")
+    far_links = (FarLink(0, "a", 10, 15), FarLink(0, second.public_id, 0, 1))
+    resolved = far_links_resolved(
+        Labels(marked(field, "field").spans, (), far_links), DocumentText(ring.document)
+    )
+    assert resolved.far_links == (FarLink(0, second.public_id, 0, 1), FarLink(0, second.public_id, 0, 5))
