@@ -10,6 +10,7 @@ from annotation.gold.models import Change
 from annotation.gold.selectors import document_meanings
 from defreview.accounts.models import Role
 from tests.support.cast import make_user
+from tests.support.editor import expect_sentence, open_label
 from tests.support.gold_article import add_article, add_candidates, decide, gold_of, place_of, wordings
 from tests.support.wikimedia import wikimedia  # noqa: F401
 
@@ -262,3 +263,12 @@ def test_the_document_screen_shows_meanings_also_in_a_sentence_drawn_again(page_
     expect(note.locator(".words")).to_have_text(["inertia"])
     press(page, "g")
     expect(page.locator("#gold-rows [aria-selected=true]")).to_have_attribute("data-identifier", "m")
+
+
+def test_an_edit_that_is_not_settled_does_not_stop_labelling(screen, project, text, lead, expert):
+    page = screen(user=lead)
+    decide(text, expert, 0, "E", "work")
+    press(page, "1")
+    expect(page.locator("#save-status")).to_have_attribute("data-state", "refused")
+    open_label(page, project)
+    expect_sentence(page, text.sentences[0])

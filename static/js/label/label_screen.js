@@ -13,6 +13,8 @@ const EAGER_MS = 1500;
 const PATIENT_MS = 20_000;
 // After this the page stops renewing its claims, and the sentences go back to the others.
 const AWAY_SECONDS = 300;
+// The outbox also holds flags, and the Gold screen's edits, which name no sentence.
+const ENDS_SENTENCE = ["save", "skip", "exclude"];
 
 const root = document.getElementById("label");
 const parts = partsOf(root);
@@ -100,7 +102,8 @@ async function fetchAhead() {
   clearTimeout(timer);
   const ids = (sheets) => sheets.map((sheet) => sheet.card.id);
   const held = ids([...trail.slice(position).filter((sheet) => !sheet.isDone), ...ahead]).slice(0, SENTENCES_HELD);
-  const done = [...outbox.entries.filter(({ kind }) => kind !== "flag").map((entry) => entry.sentence), ...ids(trail)];
+  const unsent = outbox.entries.filter(({ kind }) => ENDS_SENTENCE.includes(kind));
+  const done = [...unsent.map((entry) => entry.sentence), ...ids(trail)];
   try {
     take(await requestJson(root.dataset.next, { count: SENTENCES_HELD, held, done }));
   } catch (error) {
