@@ -7,6 +7,7 @@ holds the project's lock and hands the labels on.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from django.db.models.functions import Length
 from django.utils import timezone
 
 from annotation.corpora.models import Document, Flag, Formula, Sentence
@@ -48,11 +49,22 @@ def parts_of_split(sentence: Sentence, token: int) -> list[Sentence]:
     ]
 
 
+def _imported_at(document: Document, offset: int) -> Sentence:
+    """The first sentence that ever held that place."""
+    holders = document.sentences.filter(start__lte=offset, start__gt=offset - Length("text"))
+    return holders.earliest("pk")
+
+
 def _part(sentence: Sentence, start: int, end: int) -> Sentence:
     whole = sentence.pure()
+    # A join may have taken this text out of its paragraph and section.
+    origin = _imported_at(sentence.document, sentence.start + start)
     part = replace(
         whole,
         id="",
+        paragraph=origin.paragraph,
+        section=origin.section,
+        metadata={**whole.metadata, **origin.metadata},
         text=whole.text[start:end],
         tokens=tuple((low - start, high - start) for low, high in whole.tokens if start <= low < end),
         marks=tuple(

@@ -69,6 +69,9 @@ def from_wire(data: Any, sentence: Sentence) -> Labels:
         (spans[link.term].label, spans[link.definition].label) != ("term", "definition") for link in links
     ):
         raise Refusal(MALFORMED)
+    # A forerunner's text may be this sentence's own, and no import takes a far link to that.
+    if any(sentence.start <= named[far.sentence].start + far.start < sentence.end for far in far_links):
+        raise Refusal(MALFORMED)
     return Labels(tuple(spans), tuple(links), tuple(far_links)).normalised()
 
 

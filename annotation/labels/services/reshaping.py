@@ -123,8 +123,20 @@ def _succeed(old: list[Sentence], new: list[Sentence], joiner: Contributor | Non
     return new
 
 
+def _is_unseen(part: Sentence, whole: Sentence, contributor_id: int) -> bool:
+    """Whether the part was open before a join, and they have answered neither it nor the whole."""
+    twins = Sentence.objects.filter(document=part.document_id, start=part.start, text=part.text)
+    twins = twins.exclude(retired_at=None)
+    theirs = Annotation.objects.filter(contributor=contributor_id)
+    return twins.exists() and not (
+        Curation.objects.filter(sentence__in=twins).exists()
+        or theirs.filter(sentence__in=twins).exists()
+        or theirs.filter(sentence=whole).exclude(source=Annotation.Source.INHERITED).exists()
+    )
+
+
 def _heirs(parts: Sequence[Annotation], old: list[Sentence], new: list[Sentence]) -> list[Annotation]:
-    """For each successor, an unsaved revision with the labels of `parts`; or none at all."""
+    """Unsaved revisions with the labels of `parts`, for the successors that inherit any."""
     rows = {sentence.pk: sentence for sentence in old}
     sources = [(rows[part.sentence_id], Labels.from_json(part.labels)) for part in parts]
     sources.sort(key=lambda source: source[0].start)
@@ -143,6 +155,8 @@ def _heirs(parts: Sequence[Annotation], old: list[Sentence], new: list[Sentence]
             guidelines_version=parts[0].guidelines_version,
         )
         for sentence, labels in zip(new, _carried(sources, new), strict=True)
+        # Nor must it when a split takes the join back.
+        if labels.spans or len(new) == 1 or not _is_unseen(sentence, old[0], parts[0].contributor_id)
     ]
 
 

@@ -14,6 +14,7 @@ from annotation.labels.services import (
     sentences_join,
     word_split,
 )
+from annotation.labels.wire import from_wire
 from annotation.text.labels import FarLink, Labels
 from annotation.text.splitting import MAX_SENTENCE_LENGTH, MAX_SENTENCE_TOKENS
 from defreview.errors import Refusal
@@ -28,6 +29,7 @@ from tests.support.labelling import (
     save,
     suggest,
     training_data,
+    wire,
 )
 
 
@@ -190,3 +192,37 @@ def test_resolved_far_links_are_in_the_order_that_an_import_gives_them(project):
         Labels(marked(field, "field").spans, (), far_links), DocumentText(ring.document)
     )
     assert resolved.far_links == (FarLink(0, second.public_id, 0, 1), FarLink(0, second.public_id, 0, 5))
+
+
+def test_a_join_that_is_taken_back_restores_paragraphs_and_sections(project, annotator):
+    rows = [
+        {"document": "Rings", "text": text, "paragraph": number, "section": name, "metadata": {"row": number}}
+        for number, (text, name) in enumerate([(RING, "Rings"), (FIELD, "Fields")])
+    ]
+    ring, field = DocumentText(add_lines(project, *rows)[0]).sentences
+    parts = sentence_split(sentence=join(ring, field, annotator), token=len(ring.tokens))
+    assert [(part.paragraph, part.section, part.metadata) for part in parts] == [
+        (0, 0, {"row": 0}),
+        (1, 1, {"row": 1}),
+    ]
+
+
+@pytest.mark.parametrize("saves_the_whole", [False, True])
+def test_a_join_that_is_taken_back_leaves_unseen_text_open(project, annotator, saves_the_whole):
+    ring, field = add_sentences(project, RING, FIELD)
+    save(ring, annotator, "operations")
+    whole = join(ring, field, annotator)
+    if saves_the_whole:
+        save(whole, annotator, "operations")
+    sentence_split(sentence=whole, token=len(ring.tokens))
+    assert training_data(project) == {RING: ["term: operations"]} | ({FIELD: []} if saves_the_whole else {})
+    assert label_counts(project).open == (0 if saves_the_whole else 1)
+
+
+def test_a_far_link_may_not_lead_back_into_its_own_sentence(project, annotator):
+    ring, field = add_sentences(project, RING, FIELD)
+    far = [{"span": 0, "sentence": field.public_id, "tokens": [0, 1]}]
+    labels = wire(("term", 1, 2)) | {"far": far}
+    assert from_wire(labels, ring).far_links == (FarLink(0, field.public_id, 0, 1),)
+    with pytest.raises(Refusal, match="do not fit"):
+        from_wire(labels, join(ring, field, annotator))
