@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from annotation.corpora.models import Formula
-from annotation.corpora.selectors import DocumentText, documents_visible
+from annotation.corpora.selectors import documents_visible, read_steadily
 from annotation.gold.concepts import concepts_of_links, concepts_search
 from annotation.gold.notation import Notation
 from annotation.gold.sheet import concept_json
@@ -42,4 +42,4 @@ def notation(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         return f"{page}?{urlencode({'document': pk, 'identifier': identifier})}"
 
     document = get_object_or_404(documents_visible(access.project), pk=pk)
-    return JsonResponse(Notation(DocumentText(document), address).json())
+    return JsonResponse(read_steadily(document, lambda text: Notation(text, address).json()))

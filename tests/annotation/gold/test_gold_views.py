@@ -7,9 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.corpora.models import Document, Flag
+from annotation.corpora.selectors import DocumentText
 from annotation.corpora.services import document_set_state
 from annotation.gold.models import Change
 from annotation.gold.services import version_create
+from annotation.labels.services import sentence_split
 from annotation.text.meanings import Definiens
 from defreview.accounts.models import Role
 from defreview.accounts.services import contributor_of
@@ -264,3 +266,17 @@ def test_pages_take_no_more_queries_as_the_gold_grows(client, project, url, text
         )
     decide(text, expert, 0, "c", "speed")
     assert counts() == few
+
+
+def test_meanings_are_read_again_if_a_sentence_is_split_meanwhile(client, project, text, expert, monkeypatch):
+    waiting, read = [text.formulae[0].sentence], DocumentText.formulae.func
+
+    def after_a_split(document_text):
+        if waiting:
+            sentence_split(sentence=waiting.pop(), token=2)
+        return read(document_text)
+
+    monkeypatch.setattr(DocumentText, "formulae", property(after_a_split))
+    client.force_login(expert)
+    reply = client.get(reverse("gold:notation", args=[project.slug, text.row.pk])).json()
+    assert list(reply["sentences"]) == [str(row.pk) for row in DocumentText(text.row).sentences]
