@@ -36,8 +36,8 @@ PUBLISHED = {
     ),
     "symlink": Published(
         (),
-        "Symlink gives meanings by paragraph, and none to many identifiers. Answers for those count as wrong, "
-        "so this score is low.",
+        "Symlink gives meanings by paragraph, and none to many identifiers. "
+        "Answers for those count as wrong, so this score is low.",
     ),
     "identifier-gold": Published(
         (
