@@ -92,7 +92,8 @@ def _item_faults(definiens: Stored, concepts: Mapping[str, Concept]) -> Iterator
 
 def _wording_faults(definiens: Stored, article: Vocabulary, corpus: Vocabulary) -> Iterator[Fault]:
     text = definiens["text"]
-    if text != (trimmed := " ".join(INVISIBLE.sub("", text).split())):
+    trimmed = " ".join(INVISIBLE.sub("", text).split())
+    if text != trimmed and (trimmed or definiens.get("wikidata")):
         yield "spaces", "It has spaces at an end, doubled or invisible.", "Trim it", {"text": trimmed}
     words = content_words(wording(definiens))
     strangers = [word for word in words if not article.has(word)]

@@ -121,3 +121,8 @@ def test_a_dismissal_holds_until_the_entry_changes_and_a_stale_remedy_does_nothi
     decide(text, expert, 3, "x", "coordinate")
     settle(mend=finding.key)
     assert found(project) == [("absent", "x")]
+
+
+def test_trimming_is_not_offered_where_nothing_would_be_left(project, text, expert):
+    decide(text, expert, 0, "m", "\u200b")
+    assert ("spaces", "m") not in found(project)

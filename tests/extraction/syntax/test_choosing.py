@@ -31,7 +31,7 @@ model.mkdir(parents=True)
 
 
 @pytest.fixture(autouse=True)
-def site(tmp_path, monkeypatch):
+def served(tmp_path, monkeypatch):
     """An empty machine whose downloads all go to this folder's server."""
     folder = tmp_path / "site"
     folder.mkdir()
@@ -73,9 +73,11 @@ def test_with_nothing_to_be_had_there_is_no_parser_and_it_says_why():
     assert "spacy download: 127.0.0.1 answered with status 404" in choice.reason
 
 
-def test_stanza_is_downloaded_once_and_then_parses(site, tiny_stanza):
-    shutil.copytree(tiny_stanza / "en", site / "en")
-    shutil.copy(tiny_stanza / "resources.json", site / f"resources_{stanza_module._resources_version()}.json")
+def test_stanza_is_downloaded_once_and_then_parses(served, tiny_stanza):
+    shutil.copytree(tiny_stanza / "en", served / "en")
+    shutil.copy(
+        tiny_stanza / "resources.json", served / f"resources_{stanza_module._resources_version()}.json"
+    )
     reports = []
     assert [obtain_parser(report=reports.append).name for _ in range(2)] == ["stanza", "stanza"]
     assert len(reports) == 1
@@ -99,13 +101,13 @@ def test_half_a_stanza_model_does_not_count(tmp_path, tiny_stanza, monkeypatch):
     assert obtain_parser().name == "none"
 
 
-def test_spacy_download_fills_the_cache(tmp_path, site, monkeypatch):
+def test_spacy_download_fills_the_cache(tmp_path, served, monkeypatch):
     release = f"{MODEL}-{VERSION}"
-    (site / "compatibility.json").write_text(
+    (served / "compatibility.json").write_text(
         json.dumps({"spacy": {spacy_module._series(): {MODEL: [VERSION]}}})
     )
-    (site / release).mkdir()
-    with zipfile.ZipFile(site / release / f"{release}-py3-none-any.whl", "w") as wheel:
+    (served / release).mkdir()
+    with zipfile.ZipFile(served / release / f"{release}-py3-none-any.whl", "w") as wheel:
         wheel.writestr(f"{MODEL}/{release}/config.cfg", "")
         wheel.writestr(
             f"{release}.dist-info/METADATA", f"Metadata-Version: 2.1\nName: {MODEL}\nVersion: {VERSION}"
