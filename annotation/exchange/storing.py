@@ -9,7 +9,14 @@ from django.db import IntegrityError, transaction
 
 from annotation.corpora.models import Document, Formula, Sentence, SourceFile, new_sentence_id
 from annotation.corpora.selectors import DocumentText, documents_visible
-from annotation.corpora.services import MAX_TITLE, batches, document_purge, document_set_state, sentence_row
+from annotation.corpora.services import (
+    MAX_TITLE,
+    ROWS_PER_TRANSACTION,
+    batches,
+    document_purge,
+    document_set_state,
+    sentence_row,
+)
 from annotation.exchange.models import ImportReport
 from annotation.formats.records import Record
 from annotation.gold.services import candidates_replace, gold_import
@@ -97,7 +104,7 @@ class Storer:
             rows.append(sentence_row(document, sentence, start=start))
             start += len(sentence.text) + 1
         for number, batch in enumerate(batches(rows)):
-            self.progress.update(number * len(batch) / len(rows), f"Storing “{document.title}”")
+            self.progress.update(number * ROWS_PER_TRANSACTION / len(rows), f"Storing “{document.title}”")
             with transaction.atomic():
                 used = self.project.sentences.filter(public_id__in=[row.public_id for row in batch])
                 taken = set(used.values_list("public_id", flat=True))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from annotation.formats.decoding import decode
-from annotation.formats.problems import InputError
+from annotation.formats.problems import InputError, ignore
 from annotation.text.meanings import Definiens, GoldFormula, Meaning, RunRow
 
 _QID = re.compile(r"Q[1-9]\d*", re.IGNORECASE)
@@ -20,7 +20,7 @@ _OWN_KEYS = ("qID", "fid", "math_inputtex", "title", "complete")
 def read_gold(data: bytes, source: str) -> tuple[GoldFormula, ...]:
     """Strings stay verbatim. An identifier with an empty list has no meaning."""
     formulae: dict[str, GoldFormula] = {}
-    for line, entry in _entries(decode(data, source, lambda note: None), source):
+    for line, entry in _entries(decode(data, source, ignore), source):
         try:
             formula = _formula(entry)
         except ValueError as error:

@@ -18,6 +18,10 @@ class Note:
 Notify = Callable[[Note], None]
 
 
+def ignore(note: Note) -> None:
+    """For callers who do not want the notes."""
+
+
 class InputError(ValueError):
     """A file cannot be read. The message names the file, the line where there is one, and the cause."""
 

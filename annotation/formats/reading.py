@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from annotation.formats import jsonl, mediawiki, plain_text, wikitext
 from annotation.formats.decoding import decode
 from annotation.formats.naming import title_and_suffix
-from annotation.formats.problems import InputError, Note, Notify
+from annotation.formats.problems import InputError, Note, Notify, ignore
 from annotation.formats.records import Record
 from annotation.text.tokenising import find_formulae
 
@@ -48,10 +48,6 @@ _UNREAD_OPENINGS = {
     "JSON array": r'\[\s*\{\s*"',
 }
 _WIKI_MARKUP = re.compile(r"\[\[[^\W\d][^][\n]*\]\]|'''\w[^'\n]*'''|\{\{\w+\||^==[^=\n]+==+$", re.MULTILINE)
-
-
-def ignore(note: Note) -> None:
-    """For callers who do not want the notes."""
 
 
 def read_records(

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from annotation.formats.decoding import decode
-from annotation.formats.problems import InputError
+from annotation.formats.problems import InputError, ignore
 from annotation.text.meanings import RunRow
 
 _COLUMNS = ("qid", "title", "identifier", "definiens")
@@ -22,7 +22,7 @@ Row = tuple[int, list[str]]
 
 def read_run(data: bytes, source: str) -> list[RunRow]:
     """A header is optional; with one, the columns may stand in any order, among others."""
-    text = decode(data, source, lambda note: None)
+    text = decode(data, source, ignore)
     separator = max(_SEPARATORS, key=lambda separator: _full_rows(text, separator))
     rows = list(_rows(text, separator, source))
     first = next((index for index, (_, cells) in enumerate(rows) if not _is_title(cells)), 0)

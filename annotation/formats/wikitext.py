@@ -41,14 +41,6 @@ def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
     yield Record(read_page(decode(data, source, notify), title, source, None))
 
 
-def read_wikitext(text: str, title: str) -> Document:
-    """The page as a document. Raises InputError if it has no sentence or is past a limit."""
-    document = read_page(text.replace("\r\n", "\n"), title, title, None)
-    if not document.sentences:
-        raise InputError(title, None, "the page has no sentences")
-    return document
-
-
 def read_page(text: str, title: str, source: str, line: int | None) -> Document:
     """The page as a document that may have no sentence; `source` and `line` say where it stands."""
     if len(text) > MAX_PAGE_LENGTH:

@@ -87,17 +87,3 @@ def stored_candidate(text: DocumentText, candidate: Candidate, position: int) ->
         link=candidate.link,
         wikidata=candidate.wikidata,
     )
-
-
-def pure_candidate(text: DocumentText, identifier: str, offer: Offer) -> Candidate:
-    return Candidate(
-        identifier=identifier,
-        definiens=offer["definiens"],
-        score=offer["score"],
-        answer=offer["answer"],
-        fid=offer["fid"],
-        place=_place(text, offer["place"]),
-        mention=_place(text, offer["mention"]),
-        link=offer["link"],
-        wikidata=offer["wikidata"],
-    )

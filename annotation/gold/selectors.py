@@ -10,12 +10,11 @@ from django.db.models import Q, QuerySet
 from annotation.corpora.models import Document, Formula
 from annotation.corpora.selectors import DocumentText, documents_in_use
 from annotation.corpora.services import batches
-from annotation.gold.definientia import pure_candidate, pure_definiens
+from annotation.gold.definientia import pure_definiens
 from annotation.gold.ledger import Ledger, ledger_of
 from annotation.gold.models import (
     COMPLETENESS,
     DECIDED,
-    CandidateList,
     Change,
     Concept,
     Entry,
@@ -25,7 +24,7 @@ from annotation.gold.models import (
     Statement,
 )
 from annotation.text import meanings
-from annotation.text.meanings import Candidate, Definiens, GoldFormula, Meaning
+from annotation.text.meanings import Definiens, GoldFormula, Meaning
 from defreview.accounts.models import Project
 from defreview.errors import Refusal
 
@@ -177,11 +176,3 @@ def document_meanings(text: DocumentText) -> tuple[Meaning, ...]:
     """The decisions that hold for the whole document."""
     entries = Entry.objects.filter(document=text.row, formula=None, state__in=DECIDED).order_by("pk")
     return tuple(_meaning(text, entry.identifier, entry) for entry in entries)
-
-
-def document_candidates(text: DocumentText) -> tuple[Candidate, ...]:
-    """In the order in which they were stored."""
-    rows = CandidateList.objects.filter(document=text.row)
-    offers = [(row.identifier, offer) for row in rows for offer in row.offers]
-    offers.sort(key=lambda pair: pair[1]["position"])
-    return tuple(pure_candidate(text, identifier, offer) for identifier, offer in offers)

@@ -1,12 +1,13 @@
 """Term and identifier models behind the few operations that training needs. No Django: children run it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Protocol
 
 from defreview.errors import Refusal
+from defreview.jobs.child import Report
 from extraction import identifiers, terms
 from extraction.identifiers import Article, Linker
 from extraction.scoring.intervals import Triple
@@ -14,7 +15,6 @@ from extraction.scoring.policy import score_run
 from extraction.scoring.tokens import Counts, compare
 from extraction.terms import Example, Labeller, Prediction
 
-Report = Callable[[float], None]
 # For each class that is scored, each item's tp, fp and fn.
 Tally = list[list[Triple]]
 TOO_LITTLE = (terms.NotEnoughLabels, identifiers.NotEnoughGold)

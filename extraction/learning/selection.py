@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from defreview.jobs.child import Report
 from extraction.learning.archives import FULL, PROBE, pack, unpacked
-from extraction.learning.methods import Report, mean_f1, method_of
+from extraction.learning.methods import mean_f1, method_of
 from extraction.scoring.intervals import gain_interval
 
 SET_ASIDE_ONE_IN = 5

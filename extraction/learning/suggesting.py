@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef
 from annotation.corpora.selectors import documents_in_use, read_steadily, sentences_in_use
 from annotation.gold.services import candidates_replace
 from annotation.labels.models import Suggestion
-from annotation.labels.selectors import sentences_to_suggest, suggester_of
+from annotation.labels.selectors import queue_open, sentences_to_suggest, suggester_of
 from annotation.labels.services import suggestions_store
 from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
@@ -44,7 +44,7 @@ def sentences_suggest(*, project: Project, syntax: Syntax, progress: Progress) -
     """Refresh stale suggestions, the queue's next sentences first. False if there is more to do."""
     # Read before the model, so that a newer model can only make these suggestions look stale, never fresh.
     stamp = suggester_of(project).stamp
-    waiting = project.queue.filter(is_open=True)
+    waiting = queue_open(project)
     total, done = waiting.count(), waiting.filter(sentence__suggestion__stamp=stamp).count()
     with _live_model(project, Task.TERMS, syntax) as (labeller, name, number):
         size = FIRST_BATCH
@@ -85,8 +85,8 @@ def documents_link(*, project: Project, syntax: Syntax, progress: Progress) -> b
         total = documents.count()
         for done, document in enumerate(stale, start=total - len(stale)):
             progress.update(done / total, f"{done:,} of {total:,} documents, with {name}")
-            text, pure = read_steadily(document, lambda text: (text, text.pure))
-            if text.formulae or not document.collection:
+            if not document.collection or document.formulae.exists():
+                text, pure = read_steadily(document, lambda text: (text, text.pure))
                 parses = parses_of(text.sentences, syntax, progress.part(done / total, (done + 1) / total))
                 candidates = linker.predict(Article(pure, tuple(parses))) if parses else []
                 if not documents.filter(pk=document.pk).exists():

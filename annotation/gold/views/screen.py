@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotation.corpora.models import Document, Formula
 from annotation.formats.json_fields import Fields
-from annotation.formats.reading import ignore
+from annotation.formats.problems import ignore
 from annotation.gold.browsing import Selection, after, before
 from annotation.gold.editing import AlreadySaved
 from annotation.gold.history import changes_to, with_differences

@@ -6,7 +6,7 @@ import pytest
 from annotation.formats.jsonl import write_record
 from annotation.formats.problems import InputError
 from annotation.formats.reading import read_records
-from annotation.formats.wikitext import read_wikitext
+from annotation.formats.wikitext import read_page
 from tests.support.needs import shared_path
 
 PAGE = """{{Infobox|law=<math>a</math>}}<!-- <math>hidden</math> -->
@@ -31,6 +31,10 @@ units.<math></math> So <MATH display="block">e\\ </MATH>.
 * [[Work]]
 [[Category:Energy|*]] [[category: Physical_quantities]] [[de:Energie]]
 """
+
+
+def read_wikitext(wikitext, title):
+    return read_page(wikitext, title, title, None)
 
 
 def texts(wikitext):
@@ -132,7 +136,7 @@ def test_an_open_table_ends_at_the_next_heading():
 )
 def test_refusals(wikitext, cause):
     with pytest.raises(InputError, match=cause):
-        read_wikitext(wikitext, "Page")
+        list(read_records(wikitext.encode(), "Page", format="wikitext"))
 
 
 def test_broken_markup_never_loses_a_formula_or_leaks_a_marker():

@@ -18,6 +18,7 @@ from annotation.text.meanings import Definiens, GoldFormula, Meaning
 from defreview.accounts.services import contributor_named, contributor_of, project_create
 from defreview.errors import Refusal
 from defreview.jobs.progress import Progress
+from tests.support.candidates import document_candidates
 from tests.support.gold_article import (
     add_article,
     add_candidates,
@@ -111,7 +112,7 @@ def test_cached_names_widen_the_aliases_for_scoring_only(project, text):
 def test_candidates_are_replaced_not_piled_up(text):
     add_candidates(text)
     candidates = add_candidates(text, version=2)
-    assert selectors.document_candidates(text) == tuple(candidates)
+    assert document_candidates(text) == tuple(candidates)
 
 
 def test_counts_leave_out_archived_documents(project, text, expert):

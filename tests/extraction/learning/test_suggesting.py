@@ -2,7 +2,6 @@ import pytest
 
 from annotation.corpora.models import Sentence
 from annotation.corpora.selectors import DocumentText
-from annotation.gold.selectors import document_candidates
 from annotation.labels.models import Phrases, Suggestion
 from annotation.labels.services import sentence_split
 from annotation.text.labels import Labels
@@ -11,6 +10,7 @@ from defreview.jobs.progress import Progress
 from extraction.learning.models import ParserPin, StoredParse
 from extraction.learning.parsing import syntax_of
 from extraction.learning.suggesting import FIRST_BATCH, sentences_suggest
+from tests.support.candidates import document_candidates
 from tests.support.corpus import unlabelled_rows
 from tests.support.documents import add_lines, add_text
 from tests.support.jobs import run_queued_jobs

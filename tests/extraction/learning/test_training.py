@@ -8,7 +8,6 @@ from django.db import connection
 
 from annotation.corpora.models import Sentence
 from annotation.corpora.selectors import DocumentText
-from annotation.gold.selectors import document_candidates
 from annotation.labels.models import Annotation, Suggestion
 from annotation.labels.services import Save, answer_save
 from annotation.text.labels import Labels
@@ -18,6 +17,7 @@ from extraction.learning.examples import training_set
 from extraction.learning.models import ModelVersion, ParserPin, StoredParse
 from extraction.learning.parsing import NO_SYNTAX
 from extraction.learning.selectors import live_version
+from tests.support.candidates import document_candidates
 from tests.support.commands import command
 from tests.support.corpus import gold_row, labelled_rows, unlabelled_rows
 from tests.support.documents import add_lines
