@@ -19,8 +19,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _SAMPLE_LENGTH = 65_536
 
 
-def decode(data: bytes, source: str, notify: Notify) -> str:
-    """Text with LF line ends and no NUL: by the byte order mark, else UTF-8, else Windows-1252."""
+def decode_exactly(data: bytes, source: str, notify: Notify) -> str:
+    """By the byte order mark, else UTF-8, else Windows-1252."""
     marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
     try:
         text = data.decode(marked or "UTF-8").removeprefix("\ufeff")
@@ -35,7 +35,12 @@ def decode(data: bytes, source: str, notify: Notify) -> str:
         notify(Note(source, line, "not UTF-8, so the file was read as Windows-1252"))
     else:
         _refuse_binary(text, source)
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
+
+
+def decode(data: bytes, source: str, notify: Notify) -> str:
+    """Text with LF line ends and no NUL."""
+    text = decode_exactly(data, source, notify).replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
         for number, content in enumerate(text.split("\n"), 1):
             if "\0" in content:

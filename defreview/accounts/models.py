@@ -49,6 +49,10 @@ class Project(models.Model):
     deleted_at = models.DateTimeField(null=True, blank=True)
 
     answers_per_sentence = models.PositiveSmallIntegerField(default=1)
+    # Shares of the sentences, in per cent: asked of that many people, shown bare, and drawn at random.
+    overlap_share = models.PositiveSmallIntegerField(default=100)
+    blind_share = models.PositiveSmallIntegerField(default=0)
+    random_share = models.PositiveSmallIntegerField(default=10)
     queue_order = models.CharField(max_length=20, choices=Order, default=Order.DOCUMENT)
     retrain_after = models.PositiveIntegerField(default=20)
 
