@@ -91,6 +91,29 @@ class Invitation(models.Model):
         return f"Invitation to {self.project or 'set up the site'}"
 
 
+class PasswordReset(models.Model):
+    """A link with which a user chooses a new password. It goes when it is used or replaced."""
+
+    user = models.OneToOneField(User, on_delete=models.CASCADE, related_name="+")
+    token_hash = models.CharField(max_length=64, unique=True)
+    issued_by = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Password reset for {self.user}"
+
+
+class SignInAttempt(models.Model):
+    """One that has not succeeded. The name is hashed, since people type passwords there by mistake."""
+
+    name_hash = models.CharField(max_length=64, db_index=True)
+    address = models.CharField(max_length=64, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Sign-in attempt from {self.address}"
+
+
 class ApiToken(models.Model):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100)

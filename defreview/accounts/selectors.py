@@ -51,9 +51,12 @@ def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def invitations_open() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(used_at=None, expires_at__gt=timezone.now(), project__deleted_at=None)
+
+
 def invitation_open(token: str) -> Invitation | None:
-    unused = Invitation.objects.filter(used_at=None, expires_at__gt=timezone.now(), project__deleted_at=None)
-    invitation = unused.filter(token_hash=token_hash(token)).select_related("project").first()
+    invitation = invitations_open().filter(token_hash=token_hash(token)).select_related("project").first()
     if invitation and invitation.project is None and User.objects.exists():
         return None
     return invitation

@@ -67,6 +67,9 @@ def membership_set(*, project: Project, user: User, roles: Collection[str]) -> N
     leads = [member.user_id for member in project.memberships.all() if Role.LEAD in member.roles]
     if leads == [user.pk] and Role.LEAD not in roles:
         raise Refusal("A project needs a lead. Make someone else a lead first.")
+    if Role.LEAD not in roles:
+        # With a link of their own making, a former lead could let themselves back in.
+        project.invitations.filter(invited_by=user, used_at=None).delete()
     if roles:
         ordered = [role for role in Role.values if role in roles]
         Membership.objects.update_or_create(project=project, user=user, defaults={"roles": ordered})
@@ -87,6 +90,10 @@ def invitation_create(
         expires_at=timezone.now() + INVITATION_LIFE,
     )
     return token
+
+
+def invitation_withdraw(*, project: Project, pk: int) -> None:
+    project.invitations.filter(pk=pk, used_at=None).delete()
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from defreview.accounts import views
 
 app_name = "accounts"
 urlpatterns = [
-    path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="sign_in"),
+    path("sign-in/", views.SignIn.as_view(), name="sign_in"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign_out"),
     path(
         "password/",
@@ -13,6 +13,9 @@ urlpatterns = [
         name="password",
     ),
     path("join/<str:token>/", views.join, name="join"),
+    path("reset/<str:token>/", views.reset, name="reset"),
     path("p/<slug:slug>/people/", views.people, name="people"),
     path("p/<slug:slug>/people/<int:pk>/", views.member, name="member"),
+    path("p/<slug:slug>/people/<int:pk>/reset/", views.reset_link, name="reset_link"),
+    path("p/<slug:slug>/people/invitations/<int:pk>/withdraw/", views.withdraw, name="withdraw"),
 ]

@@ -9,7 +9,15 @@ from defreview.accounts.models import Membership, Role
 from defreview.console.services import project_archive
 from tests.support.cast import make_user
 
-SITE_ROUTES = {"", "corpora/", "sign-in/", "sign-out/", "password/", "join/<str:token>/"}
+SITE_ROUTES = {
+    "",
+    "corpora/",
+    "sign-in/",
+    "sign-out/",
+    "password/",
+    "join/<str:token>/",
+    "reset/<str:token>/",
+}
 
 
 def routes(patterns=None, prefix=""):

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from defreview.accounts.models import Invitation, Membership, User
 from defreview.accounts.selectors import project_named, projects_of, roles_of
-from defreview.accounts.services import invitation_create, project_create
+from defreview.accounts.services import invitation_create, membership_set, project_create
 from defreview.errors import Refusal
 from tests.support.cast import PASSWORD
 from tests.support.commands import command
@@ -86,3 +86,15 @@ def test_a_forgotten_password_is_set_by_a_command(client, annotator, monkeypatch
     monkeypatch.setattr("getpass.getpass", lambda prompt: "another long phrase")
     command("password", "annotator")
     assert client.login(username="annotator", password="another long phrase")
+
+
+def test_a_link_ends_when_it_is_withdrawn_or_its_maker_is_no_lead_any_more(client, project, lead, annotator):
+    membership_set(project=project, user=annotator, roles=["lead"])
+    links = [
+        invitation_create(project=project, roles=["lead"], invited_by=by) for by in (lead, annotator, lead)
+    ]
+    client.force_login(lead)
+    client.post(f"/p/algebra/people/invitations/{Invitation.objects.earliest('pk').pk}/withdraw/")
+    membership_set(project=project, user=annotator, roles=[])
+    assert client.get("/p/algebra/people/").text.count(">Withdraw<") == 1
+    assert [client.get(f"/join/{link}/").status_code for link in links] == [410, 410, 200]
