@@ -48,6 +48,15 @@ def at_formula(page, fid):
     expect(page.locator("h1")).to_contain_text(f"formula {fid}")
 
 
+def first_of(held, page):
+    """The page may not have sent the request yet, and handlers run only while Playwright is waited on."""
+    for _ in range(1000):
+        if held:
+            return held[0]
+        page.wait_for_timeout(20)
+    raise AssertionError("The page sent no edit.")
+
+
 def word(page, text):
     return page.locator("#gold-evidence [data-token]").get_by_text(text, exact=True).first
 
@@ -70,7 +79,7 @@ def test_keys_typed_ahead_of_a_slow_server_reach_their_own_rows(screen, text):
     page.keyboard.type("slope")
     press(page, "Enter j n j x Enter")  # an exception for m; y; x; complete
     at_formula(page, 0)
-    held[0].continue_()
+    first_of(held, page).continue_()
 
     expect(page.locator("#gold-end")).to_be_visible()
     assert [wordings(text, fid) for fid in range(4)] == [
@@ -180,7 +189,7 @@ def test_edits_outlive_a_dead_server_and_keys_for_an_unseen_formula_are_not_used
     page.route("**/edit/", lambda route: route.abort() if held else held.append(route))
     press(page, "1 Enter x")
     at_formula(page, 1)
-    held[0].abort()
+    first_of(held, page).abort()
     expect(page.locator("#toast")).to_contain_text("not used")
     assert not Change.objects.exists()
 
