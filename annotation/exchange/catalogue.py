@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from annotation.formats import symlink, w00, wcl
+from annotation.formats import deft, symlink, w00, wcl
 from annotation.formats.gold_json import read_gold, with_aliases
 from annotation.formats.problems import InputError, Notify
 from annotation.formats.reading import read_records
@@ -15,19 +15,22 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class PinnedFile:
-    """`path` is OWNER/REPOSITORY/COMMIT/PATH on GitHub."""
+    """`path` is OWNER/REPOSITORY/COMMIT/PATH on GitHub. Its name keeps `folders` of the folders above it."""
 
     path: str
     sha256: str
     optional: bool = False
+    folders: int = 0
 
     @property
     def name(self) -> str:
-        return PurePosixPath(self.path).name
+        return "/".join(PurePosixPath(self.path).parts[-1 - self.folders :])
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """`archive` is the address of a download that holds all the files, where they are too many to list."""
+
     name: str
     title: str
     contents: str
@@ -35,6 +38,7 @@ class Corpus:
     licence: str
     files: tuple[PinnedFile, ...]
     read: Callable[[Files, Notify], list[Record]]
+    archive: str = ""
 
 
 def _read_w00(files: Files, notify: Notify) -> list[Record]:
@@ -63,6 +67,17 @@ def _read_symlink(files: Files, notify: Notify) -> list[Record]:
     return list(symlink.read_files(files, notify))
 
 
+def _read_deft(files: Files, notify: Notify) -> list[Record]:
+    return list(deft.read_files(files, notify))
+
+
+def _deft_files() -> tuple[PinnedFile, ...]:
+    listed = map(str.split, Path(__file__).with_name("deft.sha256").read_text().splitlines())
+    folder = f"{DEFT}/{DEFT_COMMIT}/data/deft_files"
+    return tuple(PinnedFile(f"{folder}/{name}", sha256, folders=1) for sha256, name in listed)
+
+
+DEFT, DEFT_COMMIT = "adobe-research/deft_corpus", "db8c95565c2e58d861537cb8cb4621c50b75cd13"
 DEFMINER = "YipingNUS/DefMiner/75d3fdd843478d91f963daf6d65e31f8306fa9b6"
 WCL = f"{DEFMINER}/corpus/wcl_datasets/wikipedia_original"
 MATHOSPHERE = "gipplab/mathosphere/557bb3ebf7a410070641eea333ec571286e0305b"
@@ -113,6 +128,16 @@ _CORPORA = (
             ),
         ),
         read=_read_wcl,
+    ),
+    Corpus(
+        name="deft",
+        title="DEFT",
+        contents="About 16,300 sentences of open textbooks, with terms linked to their definitions.",
+        credit="Spala et al. 2019",
+        licence="It is under CC BY-NC-SA 4.0, which rules out commercial use.",
+        files=_deft_files(),
+        read=_read_deft,
+        archive=f"https://github.com/{DEFT}/archive/{DEFT_COMMIT}.tar.gz",
     ),
     Corpus(
         name="identifier-gold",

@@ -28,6 +28,7 @@ from defreview.jobs.services import job_enqueue
 ADD_CORPUS = JobKind("add-corpus", "Add a public corpus", priority=9)
 IMPORTED_VERSION = "imported"
 ARCHIVE = ".tar.gz"
+MOST_NAMED = 12
 
 
 def _unpacked(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -41,7 +42,7 @@ def _unpacked(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
                 size += member.size + tarfile.BLOCKSIZE
                 check_size(name, size)
                 if member.isfile() and (file := archive.extractfile(member)):
-                    yield PurePosixPath(member.name).name, file.read()
+                    yield member.name, file.read()
     except (tarfile.TarError, EOFError, OSError) as error:
         raise InputError(name, None, f"the archive cannot be unpacked ({error})") from error
 
@@ -55,24 +56,27 @@ def files_recognised(corpus: Corpus, given: Iterable[tuple[str, bytes]], where: 
             if proper_name := wanted.get(hashlib.sha256(data).hexdigest()):
                 files[proper_name] = data
             else:
-                strangers.add(name)
+                strangers.add(PurePosixPath(name).name)
     missing = [pinned.name for pinned in corpus.files if pinned.name not in files and not pinned.optional]
-    if changed := sorted(strangers.intersection(missing)):
+    if changed := [name for name in missing if PurePosixPath(name).name in strangers]:
         raise Refusal(
             f"{changed[0]} in {where} is not the published file: its SHA-256 differs. "
             "Download it again, and do not save it from an editor."
         )
     if missing:
-        raise Refusal(f"{corpus.title} needs {', '.join(missing)}, not found in {where}.")
+        more = f" and {len(missing) - MOST_NAMED} more" if len(missing) > MOST_NAMED else ""
+        raise Refusal(f"{corpus.title} needs {', '.join(missing[:MOST_NAMED])}{more}, not found in {where}.")
     return files
 
 
 def files_from_folder(corpus: Corpus, folder: Path) -> dict[str, bytes]:
-    """They lie in a subfolder with the corpus's name, or in the folder itself."""
+    """They lie in a subfolder with the corpus's name, or in the folder itself, which may be a clone."""
     if (folder / corpus.name).is_dir():
         folder = folder / corpus.name
-    names = {pinned.name for pinned in corpus.files}
-    paths = [path for path in sorted(folder.iterdir()) if path.name in names or path.name.endswith(ARCHIVE)]
+    paths = [path for path in sorted(folder.iterdir()) if path.name.endswith(ARCHIVE)]
+    for pinned in corpus.files:
+        parts = PurePosixPath(pinned.path).parts
+        paths += filter(Path.is_file, (folder.joinpath(*parts[first:]) for first in range(len(parts))))
     return files_recognised(corpus, ((path.name, file_bytes(path)) for path in paths), str(folder))
 
 

@@ -11,6 +11,7 @@ from annotation.exchange.public import files_from_folder
 from annotation.gold.selectors import gold_counts, versions_of
 from annotation.labels.selectors import label_counts
 from defreview.accounts.models import Project
+from defreview.errors import Refusal
 from tests.support.commands import command
 from tests.support.jobs import run_queued_jobs
 from tests.support.needs import shared_path
@@ -87,3 +88,26 @@ def test_the_identifier_gold_comes_with_its_articles_and_exports_as_it_came(db):
     assert [version.name for version in versions_of(project)] == ["imported"]
     published = json.loads(shared_path("data/identifier-gold/gold.json").read_bytes())
     assert json.loads(command("export", "identifier-gold", "--format", "gold-json")[0]) == published
+
+
+def test_deft_is_found_in_a_clone_where_train_and_dev_share_names_and_a_changed_file_is_named(tmp_path):
+    corpus = CORPORA["deft"]
+    files = files_from_folder(corpus, shared_path("data"))
+    for name, data in files.items():
+        path = tmp_path / "data/deft_files" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    assert files_from_folder(corpus, tmp_path) == files
+    (tmp_path / "data/deft_files/dev/t3_physics_0_0.deft").write_bytes(b"other")
+    with pytest.raises(Refusal, match=r"dev/t3_physics_0_0\.deft in .* SHA-256 differs"):
+        files_from_folder(corpus, tmp_path)
+
+    physics = {name: data for name, data in files.items() if "t3_physics_0_0" in name}
+    (record,) = corpus.read(physics, print)
+    pairs = {
+        (labels.spans[link.term].text_in(sentence.text), labels.spans[link.definition].text_in(sentence.text))
+        for index, sentence in enumerate(record.document.sentences)
+        for labels in [record.labellings[index].labels]
+        for link in labels.links
+    }
+    assert ("a nonconservative force", "adds or removes mechanical energy from a system") in pairs
