@@ -1,5 +1,6 @@
 """Models that find terms and their definitions in a sentence."""
 
+from extraction.terms.context import contexts_in
 from extraction.terms.examples import Example, Labeller, NotEnoughLabels, Prediction, UnusableModel
 from extraction.terms.features import FEATURE_VERSION
 from extraction.terms.registry import TERM_MODELS, load_labeller, make_labeller
@@ -13,6 +14,7 @@ __all__ = [
     "NotEnoughLabels",
     "Prediction",
     "UnusableModel",
+    "contexts_in",
     "cross_validate",
     "load_labeller",
     "make_labeller",

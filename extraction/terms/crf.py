@@ -25,6 +25,9 @@ from extraction.terms.splits import Split, splits
 
 # The tags that each stage decides.
 ARCHITECTURES = {"crf": ("T", "D"), "crf-single": ("TD",), "crf-reverse": ("D", "T")}
+# The oracle is told the terms, so it can only be run where the answers are known.
+ORACLE = "crf-oracle"
+EVALUATION_ONLY = (ORACLE,)
 # From this many sentences on, two inner folds did as well as three on DEFT, in less time.
 LARGE_TRAINING_SET = 1500
 FEWEST_OF_EACH = 5
@@ -44,7 +47,7 @@ class CrfLabeller:
         self._name = name
         self._seed = seed
         self._classes = list(feature_classes)
-        self._stages = ARCHITECTURES[name]
+        self._stages = ("D",) if name == ORACLE else ARCHITECTURES[name]
         self._fitted: _Fitted | None = None
 
     @property
@@ -66,7 +69,7 @@ class CrfLabeller:
         tags = [example.labels.tags(example.sentence.tokens) for example in examples]
         step()
         chains = []
-        decided: list[Marginals] = [{} for _ in examples]
+        decided = self._given(examples)
         for stage in self._stages:
             # A later stage sees out-of-fold marginals, so it learns how far the earlier one can be trusted.
             _add_earlier_stage(rows, decided)
@@ -77,17 +80,22 @@ class CrfLabeller:
         return self
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
+        decoder = self._require_fitted().decoder
+        return list(map(decoder.decode, (example.sentence for example in examples), self.marginals(examples)))
+
+    def marginals(self, examples: Sequence[Example]) -> list[Marginals]:
+        """Each token's probability of being T, and of being D."""
         fitted = self._require_fitted()
-        predictions: list[Prediction] = []
+        found: list[Marginals] = []
         for start in range(0, len(examples), BATCH):
             batch = examples[start : start + BATCH]
             rows = [sentence_features(example, self._classes, fitted.frequencies) for example in batch]
-            decided: list[Marginals] = [{} for _ in batch]
+            decided = self._given(batch)
             for stage, chain in zip(self._stages, fitted.chains, strict=True):
                 _add_earlier_stage(rows, decided)
                 _decide(decided, chain_marginals(chain, rows), stage)
-            predictions += map(fitted.decoder.decode, (example.sentence for example in batch), decided)
-        return predictions
+            found += decided
+        return found
 
     def save(self, directory: Path) -> None:
         fitted = self._require_fitted()
@@ -125,6 +133,14 @@ class CrfLabeller:
                 f"The {name} model in {directory} cannot be used ({error}). Train it again."
             ) from error
         return labeller
+
+    def _given(self, examples: Sequence[Example]) -> list[Marginals]:
+        if self._name != ORACLE:
+            return [{} for _ in examples]
+        return [
+            {"T": [float(tag == "T") for tag in example.labels.tags(example.sentence.tokens)]}
+            for example in examples
+        ]
 
     def _require_fitted(self) -> _Fitted:
         if self._fitted is None:

@@ -8,6 +8,7 @@ from typing import Any, Protocol, Self
 from annotation.text.documents import Sentence
 from annotation.text.labels import Labels
 from extraction.syntax.parses import Parse
+from extraction.terms.context import Context
 
 Progress = Callable[[float], None]
 
@@ -26,12 +27,16 @@ class UnusableModel(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """Examples of one `document` share a fold; with none, the sentence stands alone."""
+    """Examples of one `document` share a fold; with none, the sentence stands alone.
+
+    `context` comes from `contexts_in`. With none, the sentence stands in for its document.
+    """
 
     sentence: Sentence
     parse: Parse | None
     labels: Labels = field(default_factory=Labels)
     document: str = ""
+    context: Context | None = None
 
 
 @dataclass(frozen=True, slots=True)

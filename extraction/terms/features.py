@@ -1,6 +1,5 @@
 """The CRF's features: the classes of Jin et al. (2013), and what the rules make of the sentence."""
 
-import functools
 import math
 import re
 from collections import Counter
@@ -12,15 +11,19 @@ from annotation.text.documents import Range, Sentence
 from extraction.syntax.chunking import chunks
 from extraction.syntax.parses import ROOT
 from extraction.terms import lexicon
+from extraction.terms.context import Outline, Phrase, phrases_in, stem
 from extraction.terms.examples import Example
 from extraction.terms.patterns import find_matches
 from extraction.terms.reading import Reading
 from extraction.terms.rules import accepted
 
 # Raise it with any change to the features, the rules or the chunks: saved models are then trained again.
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 IDF_LEVELS = 8
 LONGEST_PATH = 4
+KEYPHRASES = 20
+# Position lowered the paper's scores.
+OFF_BY_DEFAULT = ("FC5",)
 
 Rows = list[list[str]]
 
@@ -43,25 +46,34 @@ _SIGNALS = {"are": "is"} | {
 
 @dataclass(frozen=True, slots=True)
 class Frequencies:
-    """In how many training sentences each word stands. Words seen once are left out, like unseen ones."""
+    """In how many training sentences each stem stands. Stems seen once are left out, like unseen ones."""
 
     size: int
     counts: Mapping[str, int]
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> Self:
-        counts = Counter(word for sentence in sentences for word in set(map(str.lower, sentence.words)))
+        counts = Counter(
+            word for sentence in sentences for word in {stem(word.lower()) for word in sentence.words}
+        )
         return cls(len(sentences), {word: count for word, count in sorted(counts.items()) if count > 1})
 
-    def idf_level(self, word: str) -> int:
-        idf = math.log(self.size / self.counts.get(word, 1))
-        return min(IDF_LEVELS - 1, int(IDF_LEVELS * idf / math.log(self.size)))
+    def idf(self, word_stem: str) -> float:
+        """From 0 to 1."""
+        return 1 - math.log(self.counts.get(word_stem, 1)) / math.log(self.size)
+
+    def keyphrases(self, phrases: Iterable[Phrase]) -> list[Phrase]:
+        """The best first, by KEA's two features: tf·idf and the first position."""
+        return sorted(
+            phrases, key=lambda phrase: phrase.count * sum(map(self.idf, phrase.stems)) * (phrase.first - 2)
+        )[:KEYPHRASES]
 
 
 class _Evidence(Reading):
     def __init__(self, example: Example, frequencies: Frequencies) -> None:
         super().__init__(example.sentence, example.parse)
         self.size = len(self.words)
+        self.sentence, self.context = example.sentence, example.context
         self.frequencies = frequencies
         self.tags = list(example.parse.tags if example.parse else self.classes)
         self.matches = find_matches(self)
@@ -105,13 +117,6 @@ def _everywhere(evidence: _Evidence, name: str) -> Found:
     return ((index, name) for index in range(evidence.size))
 
 
-@functools.lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    import snowballstemmer
-
-    return str(snowballstemmer.stemmer("english").stemWord(word))
-
-
 def _lexical(evidence: _Evidence) -> Found:
     yield from _window("word", evidence.lower, (-2, -1, 0, 1, 2))
     yield from _window("tag", evidence.tags, (-1, 0, 1))
@@ -119,7 +124,7 @@ def _lexical(evidence: _Evidence) -> Found:
         "tags", [f"{a} {b}" for a, b in zip(["", *evidence.tags], evidence.tags, strict=False)], (0, 1)
     )
     for index, word in enumerate(evidence.lower):
-        yield index, f"stem={_stem(word[:40])}"
+        yield index, f"stem={stem(word)}"
         if word.endswith(lexicon.SIGNAL_SUFFIXES):
             yield index, "signal suffix"
         if index < 4:
@@ -141,9 +146,43 @@ def _orthography(evidence: _Evidence) -> Found:
             yield from ((index, shape) for shape, holds in shapes.items() if holds)
 
 
+def _keyphrases(evidence: _Evidence) -> Found:
+    context = evidence.context
+    phrases = (context or Outline.of([evidence.sentence])).phrases
+    best = evidence.frequencies.keyphrases(phrases)
+    ranks = {phrase.stems: rank for rank, phrase in enumerate(best)}
+    # What stands out in one sentence is other evidence than what stands out in a document.
+    name = "keyphrase" if context else "keyphrase of the sentence"
+    found = set()
+    for stretch, stems in phrases_in(evidence.words):
+        if (rank := ranks.get(stems)) is not None:
+            found |= {(index, f"{name}, {'top' if rank < 3 else 'lower'}") for index in range(*stretch)}
+            if context and best[rank].first == context.position:
+                found |= {(index, "keyphrase, first use") for index in range(*stretch)}
+    return iter(sorted(found))
+
+
+def _position(evidence: _Evidence) -> Found:
+    if context := evidence.context:
+        place = {
+            "section_number": context.section_number,
+            "section_name": context.section_name,
+            "tenth": int(10 * context.position),
+        }
+    else:
+        # W00 gives a sentence's number in its paper, but not the paper's length.
+        given = evidence.sentence.metadata
+        place = {key: given.get(key) for key in ("section_number", "section_name")}
+        for key in ("position", "position_in_section"):
+            place[key] = number.bit_length() if isinstance(number := given.get(key), int) else None
+    for key, value in place.items():
+        if value not in (None, ""):
+            yield from _everywhere(evidence, f"{key}={str(value).lower()[:40]}")
+
+
 def _corpus(evidence: _Evidence) -> Found:
     for index, word in enumerate(evidence.lower):
-        yield index, f"idf={evidence.frequencies.idf_level(word)}"
+        yield index, f"idf={min(IDF_LEVELS - 1, int(IDF_LEVELS * evidence.frequencies.idf(stem(word))))}"
 
 
 def _acronyms(evidence: _Evidence) -> Found:
@@ -236,7 +275,9 @@ def _paths(evidence: _Evidence) -> Found:
 FEATURE_CLASSES: dict[str, Callable[[_Evidence], Found]] = {
     "FC1": _lexical,
     "FC2": _orthography,
+    "FC3": _keyphrases,
     "FC4": _corpus,
+    "FC5": _position,
     "FC6": _acronyms,
     "FC7": _surface_patterns,
     "FC8": _chunk_tags,
@@ -246,3 +287,15 @@ FEATURE_CLASSES: dict[str, Callable[[_Evidence], Found]] = {
     "FC12": _paths,
     "rules": _rules,
 }
+
+
+def feature_classes(without: Collection[str] = (), including: Collection[str] = ()) -> list[str]:
+    """The default classes, with some switched off and others on."""
+    if unknown := {*without, *including} - set(FEATURE_CLASSES):
+        raise ValueError(
+            f"There is no feature class '{min(unknown)}'. Choose from {', '.join(FEATURE_CLASSES)}."
+        )
+    if both := set(without) & set(including):
+        raise ValueError(f"{min(both)} cannot be switched both on and off.")
+    off = {*without, *OFF_BY_DEFAULT} - set(including)
+    return [kind for kind in FEATURE_CLASSES if kind not in off]

@@ -3,24 +3,24 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from extraction.terms.crf import ARCHITECTURES, CrfLabeller
+from extraction.terms.crf import ARCHITECTURES, EVALUATION_ONLY, CrfLabeller
 from extraction.terms.examples import Labeller
-from extraction.terms.features import FEATURE_CLASSES
+from extraction.terms.features import feature_classes
 from extraction.terms.rules import RuleLabeller
 
 TERM_MODELS = ("rules", *ARCHITECTURES)
 
 
-def make_labeller(name: str, seed: int = 0, *, without: Collection[str] = ()) -> Labeller:
-    """An unfitted model. `without` switches off feature classes of a CRF, such as `FC10`."""
-    _require_known(name)
-    if unknown := set(without) - set(FEATURE_CLASSES):
-        raise ValueError(
-            f"There is no feature class '{min(unknown)}'. Choose from {', '.join(FEATURE_CLASSES)}."
-        )
+def make_labeller(
+    name: str, seed: int = 0, *, without: Collection[str] = (), including: Collection[str] = ()
+) -> Labeller:
+    """An unfitted model. A CRF's feature classes are switched off by `without`, and on by `including`."""
+    if name not in EVALUATION_ONLY:
+        _require_known(name)
+    classes = feature_classes(without, including)
     if name == "rules":
         return RuleLabeller()
-    return CrfLabeller(name, seed, [kind for kind in FEATURE_CLASSES if kind not in without])
+    return CrfLabeller(name, seed, classes)
 
 
 def load_labeller(name: str, directory: Path) -> Labeller:
