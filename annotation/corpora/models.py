@@ -1,14 +1,25 @@
 import secrets
 import uuid
+from typing import Any
 
 from django.db import models
 
+from annotation.corpora.folding import fold
 from annotation.text import documents
 from defreview.accounts.models import Contributor, Project
 
 
 def new_sentence_id() -> str:
     return f"s_{secrets.token_hex(6)}"
+
+
+class SearchTextField(models.TextField[str, str]):
+    """Fills itself from the row's `text`, in bulk inserts too."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        folded = fold(model_instance.text)
+        setattr(model_instance, self.attname, folded)
+        return folded
 
 
 class SourceFile(models.Model):
@@ -77,6 +88,8 @@ class Sentence(models.Model):
     text = models.TextField()
     # Folded in Python, because the two databases match letter case differently.
     folded = models.TextField()
+    # Its index differs by database, so migration 0002 makes it. SQLite drops it when it rebuilds this table.
+    search_text = SearchTextField(default="")
     tokens = models.JSONField()
     # Rows of start, end, kind, target.
     marks = models.JSONField(default=list)
@@ -130,7 +143,10 @@ class Formula(models.Model):
 
 
 class Flag(models.Model):
-    """A note on a sentence, or on one of its formulae, that someone should look at; or a reply to one."""
+    """A note on a sentence, or on one of its formulae, that someone should look at; or a reply to one.
+
+    A flag and its replies are a thread. Only the flag names the formula, and is resolved.
+    """
 
     client_id = models.UUIDField(unique=True, default=uuid.uuid4)
     sentence = models.ForeignKey(Sentence, on_delete=models.CASCADE, related_name="flags")
