@@ -25,13 +25,19 @@ class Guidelines(models.Model):
 
 
 class Annotation(models.Model):
-    """One revision of one contributor's answer for one sentence. Only its status ever changes."""
+    """One revision of one contributor's answer for one sentence. Only `status` and `extra` ever change."""
 
     class Status(models.TextChoices):
         CURRENT = "current"
         SUPERSEDED = "superseded"
         # Saved from a stale view; it waits for its author to choose.
         CONFLICT = "conflict"
+        # A lead threw it out, and the sentence was asked again.
+        REJECTED = "rejected"
+        # Inherited by a joined sentence, of which its author saw only a part.
+        PARTIAL = "partial"
+        # Labels for a curation to point to, which are nobody's answer: agreement leaves them out.
+        DECISION = "decision"
 
     class Source(models.TextChoices):
         EDITOR = "editor"
@@ -51,6 +57,10 @@ class Annotation(models.Model):
     seconds = models.FloatField(null=True)
     # A copy of the suggestion on the screen: labels, model, version and confidence.
     suggestion = models.JSONField(null=True)
+    # For a sentence that was shown bare, a like copy of the suggestion that was held back.
+    withheld = models.JSONField(null=True)
+    # After a join, the stretches of the document that its author saw, if they are not the whole sentence.
+    covers = models.JSONField(null=True)
     guidelines_version = models.PositiveIntegerField(default=0)
     queue_reason = models.CharField(max_length=20, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -81,6 +91,10 @@ class Curation(models.Model):
     method = models.CharField(max_length=10, choices=Method)
     decided_by = models.ForeignKey(Contributor, null=True, on_delete=models.PROTECT, related_name="+")
     reason = models.TextField(blank=True)
+    # What undoing this decision brings back.
+    replaces = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="+")
+    # An answer was changed after the decision, which stands until a lead has looked again.
+    contested = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
 
@@ -93,6 +107,26 @@ class Curation(models.Model):
 
     def __str__(self) -> str:
         return f"Curation {self.pk}"
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it stands whatever the answers say."""
+        return self.method in (self.Method.DECIDED, self.Method.IMPORTED)
+
+
+class Rejection(models.Model):
+    """A lead's word that none of a sentence's answers counts."""
+
+    sentence = models.ForeignKey(Sentence, on_delete=models.CASCADE, related_name="rejections")
+    answers = models.ManyToManyField(Annotation, related_name="rejections")
+    decided_by = models.ForeignKey(Contributor, on_delete=models.PROTECT, related_name="+")
+    reason = models.TextField()
+    replaces = models.ForeignKey(Curation, null=True, on_delete=models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Rejection {self.pk}"
 
 
 class Suggester(models.Model):
@@ -177,7 +211,7 @@ class Claim(models.Model):
 
 
 class Assignment(models.Model):
-    """A document with assignments is offered to those contributors only."""
+    """A document with assignments is offered to those contributors, and to others only after them."""
 
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="assignments")
     contributor = models.ForeignKey(Contributor, on_delete=models.CASCADE, related_name="assignments")

@@ -9,7 +9,8 @@ from annotation.corpora.models import Document, Sentence
 from annotation.corpora.selectors import DocumentText, sentences_in_use
 from annotation.labels.models import Annotation, Assignment, Claim, Curation, QueueItem, Suggester
 from annotation.text.labels import FarLink, Labels
-from defreview.accounts.models import Contributor, Project
+from defreview.accounts.access import Access
+from defreview.accounts.models import Contributor, Membership, Project, Role
 
 QUEUE_ORDER = ("priority", "document_id", "start")
 
@@ -85,18 +86,61 @@ def answers_current() -> QuerySet[Annotation]:
     return Annotation.objects.filter(status=Annotation.Status.CURRENT)
 
 
+def visible_to(access: Access) -> Q:
+    """For a query of annotations: the answers and curated labels that this member may see.
+
+    Those are their own answers and the curated labels. A lead also sees other people's answers, except to a
+    sentence that the lead may still be asked for.
+    """
+    me = access.contributor
+    answers = Q(contributor=me)
+    if access.is_lead:
+        answered = Exists(answers_current().filter(sentence=OuterRef("sentence"), contributor=me))
+        answers = Q(sentence__queued__is_open=False) | answered if access.is_annotator else Q()
+    curated = Exists(curations_current().filter(annotation=OuterRef("pk")))
+    return (Q(status=Annotation.Status.CURRENT) & answers) | curated
+
+
+def curation_waiting(project: Project) -> QuerySet[Sentence]:
+    """Those that have their answers and no curated labels, or whose decision an edit has put in doubt."""
+    settled = curations_current().filter(sentence=OuterRef("pk"), contested=False)
+    return sentences_in_use(project).filter(~Exists(settled), queued__is_open=False)
+
+
+def _by_annotator(project: str) -> Q:
+    """For claims and assignments, with the path to their project: those of people who can still answer."""
+    member = Membership.objects.filter(
+        project=OuterRef(project), user=OuterRef("contributor__user"), roles__icontains=Role.ANNOTATOR
+    )
+    return Q(Q(contributor__user__is_superuser=True) | Exists(member), contributor__user__is_active=True)
+
+
 def claims_live() -> QuerySet[Claim]:
-    return Claim.objects.filter(skipped=False, expires_at__gt=timezone.now())
+    unexpired = Claim.objects.filter(skipped=False, expires_at__gt=timezone.now())
+    return unexpired.filter(_by_annotator("sentence__project"))
+
+
+def assignments_live() -> QuerySet[Assignment]:
+    return Assignment.objects.filter(_by_annotator("document__project"))
+
+
+def _still_to_answer(sentence: OuterRef, contributor: Contributor | OuterRef) -> Q:
+    here = {"sentence": sentence, "contributor": contributor}
+    return Q(~Exists(answers_current().filter(**here)), ~Exists(Claim.objects.filter(**here, skipped=True)))
 
 
 def open_to(contributor: Contributor) -> Q:
-    """The queue items that they may still be asked for, whoever holds them now."""
-    here = {"sentence": OuterRef("pk"), "contributor": contributor}
-    assignments = Assignment.objects.filter(document=OuterRef("document"))
+    """The queue items that they can be offered, whoever holds them now.
+
+    In a document that was given to others, those are the ones that all of them have answered or skipped.
+    """
+    here = {"document": OuterRef("document")}
+    awaited = assignments_live().filter(
+        _still_to_answer(OuterRef(OuterRef("pk")), OuterRef("contributor")), **here
+    )
     return Q(
-        ~Exists(answers_current().filter(**here)),
-        ~Exists(Claim.objects.filter(**here, skipped=True)),
-        ~Exists(assignments) | Exists(assignments.filter(contributor=contributor)),
+        Exists(Assignment.objects.filter(**here, contributor=contributor)) | ~Exists(awaited),
+        _still_to_answer(OuterRef("pk"), contributor),
         is_open=True,
     )
 
