@@ -1,23 +1,29 @@
 """Reads a MediaWiki XML export: the latest revision of each article."""
 
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from lxml import etree
 
-from annotation.formats.decoding import decode
 from annotation.formats.naming import MAX_TITLE_LENGTH
-from annotation.formats.problems import InputError, Note, Notify
+from annotation.formats.problems import InputError, Note
 from annotation.formats.records import Record
+from annotation.formats.sources import Format, Source
 from annotation.formats.wikitext import read_page
 
 _REDIRECT = re.compile(r"\s*#redirect", re.IGNORECASE)
+_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
+_FEED_LENGTH = 65_536
 
 
-def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
-    for page in _pages(decode(data, source, notify), source):
+def recognises(head: str) -> bool:
+    return head.lstrip().startswith("<") and "<mediawiki" in head[:2000]
+
+
+def read(file: Source) -> Iterator[Record]:
+    source, notify = file.name, file.notify
+    for page in _pages(file):
         line: int | None = page.sourceline  # type: ignore[assignment]
         title = (page.findtext("{*}title") or "").strip()
         if not 0 < len(title) <= MAX_TITLE_LENGTH:
@@ -37,21 +43,38 @@ def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
             yield Record(document)
 
 
-def _pages(xml: str, source: str) -> Iterator[etree._Element]:
-    # The text is decoded already, so the encoding that it declares no longer holds.
-    xml = re.sub(r"\A(\s*)<\?xml[^>]*>", r"\1", xml)
-    events = etree.iterparse(
-        io.BytesIO(xml.encode()), events=("start", "end"), resolve_entities=False, no_network=True
-    )
+def _events(source: Source) -> Iterator[tuple[str, etree._Element]]:
+    parser = etree.XMLPullParser(("start", "end"), resolve_entities=False, no_network=True)
+    has_begun = False
+    for _, line in source.lines():
+        if not has_begun:
+            # The text is decoded already, so the encoding that it declares no longer holds.
+            has_begun, line = bool(line.strip()), _DECLARATION.sub("", line)
+        line += "\n"
+        for start in range(0, len(line), _FEED_LENGTH):
+            parser.feed(line[start : start + _FEED_LENGTH].encode())
+            yield from parser.read_events()  # type: ignore[misc]
+    parser.close()
+
+
+def _pages(source: Source) -> Iterator[etree._Element]:
+    """Each page is dropped from the tree once it has been read."""
+    events = _events(source)
     try:
         _, root = next(events)
         if etree.QName(root).localname != "mediawiki":
-            raise InputError(source, root.sourceline, "this XML is not a MediaWiki export")
-        if root.getroottree().docinfo.doctype:
-            raise InputError(source, None, "a MediaWiki export has no DOCTYPE, and entities are not expanded")
+            raise InputError(source.name, root.sourceline, "this XML is not a MediaWiki export")  # type: ignore[arg-type]
+        if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+            cause = "a MediaWiki export has no DOCTYPE, and entities are not expanded"
+            raise InputError(source.name, None, cause)
         for event, element in events:
             if event == "end" and element.tag.rpartition("}")[2] == "page":
                 yield element
                 element.clear()
+                while element.getprevious() is not None and element.getparent() is root:
+                    del root[0]
     except etree.XMLSyntaxError as error:
-        raise InputError(source, error.lineno or None, f"the XML is broken: {error.msg}") from error
+        raise InputError(source.name, error.lineno or None, f"the XML is broken: {error.msg}") from error
+
+
+FORMAT = Format("mediawiki", "MediaWiki XML export", read, recognises=recognises)

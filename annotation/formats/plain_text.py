@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
-from annotation.formats.decoding import decode
 from annotation.formats.naming import title_and_suffix
-from annotation.formats.problems import InputError, Notify
+from annotation.formats.problems import InputError
 from annotation.formats.records import Record
+from annotation.formats.sources import Format, Source
 from annotation.text.composing import Passage, compose
 from annotation.text.splitting import SentenceTooLongError
 from annotation.text.tokenising import find_formulae
@@ -22,8 +22,8 @@ _DELIMITED = re.compile(
 _BULLET = re.compile(r"[ \t]*(?:[-*•]|\d{1,2}[.)])[ \t]+")
 
 
-def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
-    text = decode(data, source, notify)
+def read(source: Source) -> Iterator[Record]:
+    text = source.text()
     passages: list[Passage] = []
     fids = count()
     for paragraph in _BLANK_LINES.split(text):
@@ -38,9 +38,9 @@ def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
                 passages[-1].write_formula(next(fids), piece, display=True)
                 passages.append(Passage(opens_paragraph=False))
     try:
-        yield Record(compose(title_and_suffix(source)[0], passages).document)
+        yield Record(compose(title_and_suffix(source.name)[0], passages).document)
     except SentenceTooLongError as error:
-        raise InputError(source, _line_of(error.beginning, text), str(error)) from error
+        raise InputError(source.name, _line_of(error.beginning, text), str(error)) from error
 
 
 def _pieces(paragraph: str) -> Iterator[tuple[str, str]]:
@@ -85,3 +85,6 @@ def _write_lines(passages: list[Passage], text: str) -> None:
 def _line_of(beginning: str, text: str) -> int | None:
     found = re.search(r"\s+".join(map(re.escape, beginning.strip("$").split()[:3])), text)
     return text.count("\n", 0, found.start()) + 1 if found else None
+
+
+FORMAT = Format("text", "Plain text with $…$ formulae", read)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
-from annotation.formats.decoding import decode, decode_exactly
+from annotation.formats.decoding import decode_lines, encoding_of, plain
 from annotation.formats.problems import Notify, ignore
 from annotation.formats.records import Record
 
@@ -16,6 +16,7 @@ class Findings:
     columns: list[str] = field(default_factory=list)
     chosen_columns: dict[str, str] = field(default_factory=dict)
     labels: dict[str, int] = field(default_factory=dict)
+    encoding: str = ""
 
 
 def no_sibling(path: str) -> None:
@@ -27,7 +28,8 @@ class Source:
     """One file, out of any compression.
 
     `sibling` gives another file of the same upload by its path from this one's folder, or None. It never
-    leads out of the upload. `columns` names the table column for a part, such as `text`.
+    leads out of the upload. `columns` names the table column for a part, such as `text`. `encoding` is
+    a person's choice, if there is one.
     """
 
     name: str
@@ -37,6 +39,7 @@ class Source:
     columns: Mapping[str, str] = field(default_factory=dict)
     sibling: "Callable[[str], Source | None]" = no_sibling
     findings: Findings = field(default_factory=Findings)
+    encoding: str = ""
 
     def data(self) -> bytes:
         with self.open() as stream:
@@ -44,15 +47,22 @@ class Source:
 
     def text(self) -> str:
         """With LF line ends and no NUL."""
-        return decode(self.data(), self.name, self.notify)
+        return plain(self.exact_text(), self.name, self.notify)
 
     def exact_text(self) -> str:
         """With its line ends and NULs, for formats whose offsets count them."""
-        return decode_exactly(self.data(), self.name, self.notify)
+        return self.data().decode(self._encoding()).removeprefix("\ufeff")
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered from 1, without their ends."""
-        return enumerate(self.text().split("\n"), 1)
+        """Numbered from 1, without their ends, and read one at a time."""
+        return decode_lines(self.open, self._encoding(), self.name, self.notify)
+
+    def _encoding(self) -> str:
+        encoding = encoding_of(self.open, self.name, self.notify, self.encoding)
+        # Siblings share their findings, and the odd one out is the one to show.
+        if self.findings.encoding in ("", "UTF-8"):
+            self.findings.encoding = encoding
+        return encoding
 
 
 def never(head: str) -> bool:

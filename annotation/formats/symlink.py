@@ -1,18 +1,18 @@
 """Reads the Symlink corpus (Lai et al. 2022): a document per paper, and its symbols' descriptions as gold."""
 
-import io
 import re
-import tarfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
+from annotation.formats.archives import Entry, Unpacker, is_tar
 from annotation.formats.decoding import decode
 from annotation.formats.json_fields import Fields
+from annotation.formats.litter import is_system_litter
 from annotation.formats.problems import InputError, Note, Notify
-from annotation.formats.reading import unpack
 from annotation.formats.records import Record
+from annotation.formats.sources import Source
 from annotation.formats.symlink_prose import Prose, render, repair_tex
 from annotation.text.composing import Composition, compose
 from annotation.text.meanings import Definiens, GoldFormula, Meaning
@@ -37,21 +37,15 @@ class _Relation:
 
 def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
     """From a tar archive of the corpus's JSON files."""
-    files = {}
-    try:
-        with tarfile.open(fileobj=io.BytesIO(unpack(data, source)), mode="r:") as archive:
-            for member in archive:
-                # macOS adds a "._" file beside each one.
-                wanted = member.name.endswith(".json") and not member.name.rpartition("/")[2].startswith(".")
-                if (
-                    wanted
-                    and member.isfile()
-                    and not member.issparse()
-                    and (file := archive.extractfile(member))
-                ):
-                    files[f"{source}/{member.name}"] = file.read()
-    except tarfile.TarError as error:
-        raise InputError(source, None, f"not a tar archive, or a damaged one: {error}") from error
+    with Unpacker() as unpacker:
+        archive = unpacker.decompressed(Entry.of(data, source))
+        if not is_tar(archive.head()):
+            raise InputError(source, None, "not a tar archive")
+        files = {
+            member.name: Source(member.name, member.open).data()
+            for path, member in unpacker.members(archive, notify).items()
+            if path.endswith(".json") and not is_system_litter(path)
+        }
     return read_files(files, notify, source)
 
 

@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from annotation.formats.decoding import decode, storable
+from annotation.formats.decoding import storable
 from annotation.formats.naming import title_and_suffix
-from annotation.formats.problems import InputError, Notify
+from annotation.formats.problems import InputError
 from annotation.formats.records import Record
+from annotation.formats.sources import Format, Source
 from annotation.formats.wiki_expansion import Expansion, NestingError, expand
 from annotation.formats.wiki_inline import ATTRIBUTES, write_line
 from annotation.text.composing import Passage, compose
 from annotation.text.documents import Document
 from annotation.text.splitting import SentenceTooLongError
+from annotation.text.tokenising import find_formulae
 
 # MediaWiki's own limit.
 MAX_PAGE_LENGTH = 2 * 1024 * 1024
 
+_MARKUP = re.compile(r"\[\[[^\W\d][^][\n]*\]\]|'''\w[^'\n]*'''|\{\{\w+\||^==[^=\n]+==+$", re.MULTILINE)
 _ASIDES = re.compile(r"\x02aside \d+\x03")
 _HEADING = re.compile(r"(={1,6})(.+)\1\s*")
 _BLOCK_TAG = re.compile(rf"<(/?)(blockquote|center|dd|div|dl|dt|h[1-6]|hr|li|ol|p|poem|ul){ATTRIBUTES}", re.I)
@@ -36,9 +39,16 @@ _WORD = re.compile(
 )
 
 
-def read(data: bytes, source: str, notify: Notify) -> Iterator[Record]:
-    title = title_and_suffix(source)[0].replace("_", " ")
-    yield Record(read_page(decode(data, source, notify), title, source, None))
+def recognises(head: str) -> bool:
+    # TeX has double brackets and braces too, so beside $…$ formulae they do not speak for a wiki.
+    return (
+        "</math>" in head or "</ref>" in head or bool(_MARKUP.search(head) and not any(find_formulae(head)))
+    )
+
+
+def read(source: Source) -> Iterator[Record]:
+    title = title_and_suffix(source.name)[0].replace("_", " ")
+    yield Record(read_page(source.text(), title, source.name, None))
 
 
 def read_page(text: str, title: str, source: str, line: int | None) -> Document:
@@ -124,3 +134,6 @@ def _is_display(passage: Passage, prefix: str) -> bool:
     if not _WORD.search(prose):
         return bool(formulae or passage.marks or _RELATION.search(prose))
     return bool(_RELATION.search(leading)) and not leading.endswith("=")
+
+
+FORMAT = Format("wikitext", "Wikitext", read, (".wiki", ".wikitext", ".mediawiki"), recognises)

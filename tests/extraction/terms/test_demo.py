@@ -1,10 +1,12 @@
-from annotation.formats import jsonl
+from annotation.formats import read_records
 from tests.support.needs import ROOT
 
 
 def test_the_demo_imports_cleanly_with_one_sentence_a_line(demo_rows):
     notes = []
-    records = list(jsonl.read((ROOT / "fixtures" / "demo.jsonl").read_bytes(), "demo.jsonl", notes.append))
+    records = list(
+        read_records((ROOT / "fixtures" / "demo.jsonl").read_bytes(), "demo.jsonl", notify=notes.append)
+    )
     sentences = [sentence for record in records for sentence in record.document.sentences]
     assert notes == []
     assert [sentence.tokens for sentence in sentences] == [sentence.tokens for _, sentence, _ in demo_rows]
