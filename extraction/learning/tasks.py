@@ -13,6 +13,7 @@ from defreview.jobs.progress import Progress
 from defreview.jobs.services import ACTIVE, job_enqueue
 from extraction.learning.kinds import CHOOSE_PARSER, LINK, PARSE, PRELABEL, SWITCH_PARSER, TRAIN
 from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, syntax_obtain, syntax_of
+from extraction.learning.ranking import ranking_enqueue
 from extraction.learning.selectors import name_to_retrain
 from extraction.learning.services import training_is_due
 from extraction.learning.suggesting import documents_link, sentences_parse, sentences_suggest
@@ -25,15 +26,15 @@ IMPORTS = (IMPORT_FILE.name, ADD_CORPUS.name)
 @handles(PRELABEL)
 def prelabel(job: Job, progress: Progress) -> Done | Unfinished:
     project = job.project
-    if not parser_is_at_hand(project):
+    has_parser = parser_is_at_hand(project)
+    if not has_parser:
         # A download can take minutes; until then the rules work on the words alone.
         job_enqueue(CHOOSE_PARSER, project=project)
-        return (
-            Done()
-            if sentences_suggest(project=project, syntax=NO_SYNTAX, progress=progress)
-            else Unfinished()
-        )
-    is_finished = sentences_suggest(project=project, syntax=syntax_of(project, progress), progress=progress)
+    syntax = syntax_of(project, progress) if has_parser else NO_SYNTAX
+    is_finished = sentences_suggest(project=project, syntax=syntax, progress=progress)
+    ranking_enqueue(project=project, is_interim=not is_finished)
+    if not has_parser:
+        return Done() if is_finished else Unfinished()
     job_enqueue(LINK, project=project)
     if not is_finished:
         return Unfinished()

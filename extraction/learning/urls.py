@@ -1,6 +1,6 @@
 from django.urls import path
 
-from extraction.learning import views
+from extraction.learning import ranking_views, views
 
 app_name = "learning"
 urlpatterns = [
@@ -8,4 +8,5 @@ urlpatterns = [
     path("models/parser/", views.parser, name="parser"),
     path("models/<slug:task>/train/", views.train, name="train"),
     path("models/<slug:task>/<int:number>/activate/", views.activate, name="activate"),
+    path("queue/", ranking_views.queue, name="queue"),
 ]
