@@ -79,14 +79,15 @@ def find_formulae(text: str) -> Iterator[Range]:
     for match in _DOLLAR.finditer(text):
         if match.group() != "$":
             continue
-        if opening is not None and _is_mathematics(text, opening, match.end()):
+        if opening is not None and is_mathematics(text, opening, match.end()):
             yield opening, match.end()
             opening = None
         else:
             opening = match.start()
 
 
-def _is_mathematics(text: str, start: int, end: int) -> bool:
+def is_mathematics(text: str, start: int, end: int) -> bool:
+    """Whether the stretch from one dollar sign up to and with another is a formula."""
     tex = text[start + 1 : end - 1]
     if not tex.strip():
         return False
