@@ -6,10 +6,12 @@ from annotation.formats.problems import InputError
 from annotation.text.labels import Label
 
 _TARGETS: dict[str, Label | None] = {"term": "term", "definition": "definition", "ignore": None}
+# As corpora of definitions tag their tokens.
+SHORT_NAMES = {"t": "term", "d": "definition", "def": "definition"}
 
 
 def resolve_labels(
-    first_lines: Mapping[str, int], label_map: Mapping[str, str], source: str
+    first_lines: Mapping[str, int | None], label_map: Mapping[str, str], source: str
 ) -> dict[str, Label | None]:
     """Our label for each name in `first_lines`, or None for those to ignore. Letter case is free.
 

@@ -1,15 +1,21 @@
-"""The W00 corpus of Jin et al. (2013): a zip of parallel files with one sentence a line."""
+"""The W00 corpus of Jin et al. (2013): parallel files of words and tags, with one sentence a line."""
 
 import io
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import PurePosixPath
 
+from annotation.formats.conll import tagged_text
 from annotation.formats.decoding import decode
+from annotation.formats.foreign import ForeignDocument, Tally
+from annotation.formats.foreign_records import foreign_records
+from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError, Notify
 from annotation.formats.records import Labelling, Record
+from annotation.formats.sources import Format, Source
 from annotation.text.documents import Document, Sentence
 from annotation.text.labels import Labels
 from annotation.text.rows import labels_over, nearest, runs
@@ -20,7 +26,7 @@ LARGEST_MEMBER = 20_000_000
 
 
 def read(data: bytes, source: str, notify: Notify) -> Record:
-    """One collection, all of it labelled. W00 has no links, so each definition gets the nearest term."""
+    """The published zip, as one collection. It has no links, so each definition gets the nearest term."""
     columns = [text.rstrip().split("\n") for text in _members(data, source, notify)]
     sentences: list[Sentence] = []
     labellings = {}
@@ -77,3 +83,25 @@ def _position(meta: str, source: str, line: int) -> dict[str, str | int]:
         raise InputError(
             source, line, "expected a flag, a section name and three numbers, with $ between"
         ) from error
+
+
+def read_files(source: Source) -> Iterator[Record]:
+    """A `.word` file with the `.tag` file beside it, and the `.meta` file if there is one."""
+    title = title_and_suffix(source.name)[0]
+    tag_file, meta_file = source.sibling(f"{title}.tag"), source.sibling(f"{title}.meta")
+    if tag_file is None:
+        raise InputError(source.name, None, f"its tags are missing; give {title}.tag together with it")
+    files = [source, tag_file, *filter(None, [meta_file])]
+    document = ForeignDocument(title, collection=True)
+    for number, lines in enumerate(zip_longest(*(file.lines() for file in files), fillvalue=(0, "")), 1):
+        words, tags = lines[0][1].split(), lines[1][1].split()
+        if len(tags) != len(words):
+            raise InputError(tag_file.name, number, f"{len(tags)} tags for {len(words)} words")
+        if words:
+            document.texts.append(tagged_text(words, tags, [number] * len(words)))
+            if meta_file:
+                document.texts[-1].metadata = _position(lines[2][1], meta_file.name, number)
+    return foreign_records(source, [document], Tally(source))
+
+
+FORMAT = Format("w00", "W00 words and tags", read_files, (".word",))
