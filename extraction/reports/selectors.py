@@ -1,7 +1,8 @@
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.safestring import SafeString
 
 from annotation.corpora.markup import label_highlights, sentence_html
@@ -9,11 +10,22 @@ from annotation.corpora.models import Document
 from annotation.corpora.selectors import DocumentText
 from annotation.gold.models import Change
 from annotation.gold.selectors import document_gold
+from annotation.labels.models import Annotation, Curation
+from annotation.labels.selectors import curations_current, curations_in_use
 from annotation.text.labels import Labels
 from defreview.accounts.models import Project
+from extraction.learning.methods import TERMS
 from extraction.reports.models import IdentifierOutcome, Run, SentenceOutcome
 from extraction.reports.published import PUBLISHED, Published
+from extraction.reports.summaries import LEVELS
+from extraction.scoring.intervals import macro_f1_interval
 from extraction.scoring.policy import accepts
+from extraction.scoring.tokens import Counts, Outcome, TermScores
+from extraction.terms import Prediction
+from extraction.terms.contradictions import CONFIDENT, contradicts
+from extraction.terms.ordering import RANDOM
+
+SUREST_FIRST = ("-confidence", "pk")
 
 
 def runs_of(project: Project) -> QuerySet[Run]:
@@ -32,14 +44,78 @@ class Comparison:
     predicted: SafeString
 
 
-def comparison(outcome: SentenceOutcome, count_name: str) -> Comparison:
+def comparison(outcome: SentenceOutcome, count_name: str = "") -> Comparison:
     sentence = outcome.sentence.pure()
     return Comparison(
         outcome,
-        outcome.counts[count_name],
+        outcome.counts.get(count_name, 0),
         sentence_html(sentence, label_highlights(Labels.from_json(outcome.expected))),
         sentence_html(sentence, label_highlights(Labels.from_json(outcome.predicted), "suggested")),
     )
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`scores` have the form of a run's."""
+
+    size: int
+    scores: dict[str, object]
+
+
+def _outcome(counts: dict[str, int]) -> Outcome:
+    kinds = ("tp", "fp", "fn")
+    return Outcome(
+        **{level: Counts(*(counts.get(f"{level}-{kind}", 0) for kind in kinds)) for level in LEVELS}
+    )
+
+
+def random_sample(run: Run) -> Sample | None:
+    """A term run's scores on those of its sentences that the queue had drawn at random."""
+    # Whoever was asked first, the curated labels may be a later revision, or inherited after a split.
+    is_drawn = Q(queue_reason=RANDOM) | Q(source=Annotation.Source.INHERITED, sentence__queued__reason=RANDOM)
+    answers = Annotation.objects.filter(
+        is_drawn, sentence=OuterRef("sentence"), created_at__lte=run.created_at
+    )
+    unit = "sentence__document" if run.folded == "documents" else "sentence"
+    groups = defaultdict(list)
+    for group, counts in (
+        run.sentence_outcomes.filter(Exists(answers)).order_by("pk").values_list(unit, "counts")
+    ):
+        groups[group].append(_outcome(counts))
+    if not groups:
+        return None
+    pooled = [TermScores.pool(outcomes) for outcomes in groups.values()]
+    classes = [[astuple(each.term) for each in pooled], [astuple(each.definition) for each in pooled]]
+    scores = TermScores.pool(pooled).to_json() | {"macro_f1_interval": macro_f1_interval(classes, run.seed)}
+    return Sample(sum(map(len, groups.values())), scores)
+
+
+def run_to_doubt_by(project: Project) -> Run | None:
+    """The latest of a model that measures its confidence."""
+    return runs_of(project).filter(task=TERMS.task, model__in=TERMS.trained).first()
+
+
+def curated_since(run: Run) -> int:
+    return curations_in_use(run.project).filter(pk__gt=run.position, replaces=None).count()
+
+
+def contradicted(run: Run) -> list[int]:
+    """The sentences, surest first, whose labels are still those that it scored and no lead has confirmed."""
+    is_confirmed = Q(method=Curation.Method.DECIDED, replaces__annotation__labels=F("annotation__labels"))
+    standing = curations_current().filter(~is_confirmed, sentence=OuterRef("sentence"), pk__lte=run.position)
+    outcomes = run.sentence_outcomes.filter(
+        Exists(standing),
+        confidence__gte=CONFIDENT,
+        counts__has_any_keys=["span-fp", "span-fn"],
+        sentence__excluded=False,
+        sentence__document__state=Document.State.READY,
+    )
+    rows = outcomes.order_by(*SUREST_FIRST).values_list("sentence", "expected", "predicted", "confidence")
+    return [
+        sentence
+        for sentence, expected, predicted, confidence in rows
+        if contradicts(Prediction(Labels.from_json(predicted), confidence), Labels.from_json(expected))
+    ]
 
 
 def accepted_since(run: Run, outcomes: Sequence[IdentifierOutcome]) -> set[int]:

@@ -21,7 +21,7 @@ from extraction.learning.models import Task
 from extraction.reports.forms import EvaluationForm, GoldForm, UploadForm
 from extraction.reports.identifier_runs import gold_pinned, run_rescore, run_upload
 from extraction.reports.models import IdentifierOutcome, Run
-from extraction.reports.selectors import accepted_since, comparison, published_beside, runs_of
+from extraction.reports.selectors import accepted_since, comparison, published_beside, random_sample, runs_of
 from extraction.reports.services import DEFAULT_FOLDS, EVALUATE, MAX_FOLDS, evaluation_enqueue
 from extraction.reports.summaries import LEVELS, headline
 
@@ -109,6 +109,7 @@ def _term_details(request: HttpRequest, run: Run) -> dict[str, Any]:
         "shown_title": f"{LEVELS[level]} {TERM_KINDS[kind]}",
         "page": page,
         "items": [comparison(outcome, shown) for outcome in page],
+        "sample": random_sample(run),
     }
 
 
