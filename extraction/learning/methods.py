@@ -14,9 +14,15 @@ from extraction.scoring.intervals import Triple
 from extraction.scoring.policy import score_run
 from extraction.scoring.tokens import Counts, compare
 from extraction.terms import Example, Labeller, Prediction
+from extraction.terms.borrowing import with_borrowed
+from extraction.terms.validation import predict_folds
 
 # For each class that is scored, each item's tp, fp and fn.
 Tally = list[list[Triple]]
+SELECTION_FOLDS = 5
+# These train in the slow lane.
+SLOW_MODELS = ("encoder",)
+# What a computation raises when its input, or its checkpoint, is wanting.
 TOO_LITTLE = (terms.NotEnoughLabels, identifiers.NotEnoughGold)
 
 
@@ -37,8 +43,11 @@ class Method(Protocol):
     def load(self, name: str, directory: Path) -> Any: ...
     def positives(self, items: Sequence[Any]) -> int: ...
     def tally(self, model: Any, items: Sequence[Any]) -> Tally: ...
+    def fit(
+        self, name: str, items: Sequence[Any], borrowed: Sequence[Any], seed: int, progress: Report
+    ) -> Any: ...
     def score_out_of_fold(
-        self, name: str, items: Sequence[Any], folds: int, seed: int, progress: Report
+        self, name: str, items: Sequence[Any], borrowed: Sequence[Any], seed: int, progress: Report
     ) -> float: ...
 
 
@@ -62,11 +71,18 @@ class Terms:
     def tally(self, model: Labeller, items: Sequence[Example]) -> Tally:
         return self._tally(items, model.predict(items))
 
+    def fit(
+        self, name: str, items: Sequence[Example], borrowed: Sequence[Example], seed: int, progress: Report
+    ) -> Labeller:
+        return self.make(name, seed).fit(with_borrowed(items, borrowed), progress)
+
     def score_out_of_fold(
-        self, name: str, items: Sequence[Example], folds: int, seed: int, progress: Report
+        self, name: str, items: Sequence[Example], borrowed: Sequence[Example], seed: int, progress: Report
     ) -> float:
-        predictions = terms.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
-        return mean_f1(self._tally(items, predictions))
+        # Where most of what is learnt is borrowed, more folds would only take longer.
+        folds = 2 if len(borrowed) > len(items) else SELECTION_FOLDS
+        found = predict_folds(name, items, folds=folds, seed=seed, progress=progress, borrowed=borrowed)
+        return mean_f1(self._tally(items, list(found.values())))
 
     def _tally(self, items: Sequence[Example], predictions: Sequence[Prediction]) -> Tally:
         pairs = zip(items, predictions, strict=True)
@@ -96,10 +112,15 @@ class Identifiers:
         scores = (score_run(item.gold, identifiers.answer_rows(item, model.predict(item))) for item in items)
         return [[(score.tp, score.fp, score.fn) for score in scores]]
 
+    def fit(
+        self, name: str, items: Sequence[Article], borrowed: Sequence[Article], seed: int, progress: Report
+    ) -> Linker:
+        return self.make(name, seed).fit(items, progress)
+
     def score_out_of_fold(
-        self, name: str, items: Sequence[Article], folds: int, seed: int, progress: Report
+        self, name: str, items: Sequence[Article], borrowed: Sequence[Article], seed: int, progress: Report
     ) -> float:
-        rows = identifiers.cross_validate(name, items, folds=folds, seed=seed, progress=progress)
+        rows = identifiers.cross_validate(name, items, folds=SELECTION_FOLDS, seed=seed, progress=progress)
         return score_run([formula for item in items for formula in item.gold], rows).f1
 
 

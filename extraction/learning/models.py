@@ -46,6 +46,16 @@ class TrainingMark(models.Model):
         return f"Training of {self.task} at {self.position}"
 
 
+class WarmStart(models.Model):
+    """The project's term models also learn from the curated labels of `source`, while it has few of its own."""
+
+    project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="warm_start")
+    source = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Warm start from {self.source}"
+
+
 class ModelVersion(models.Model):
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="model_versions")
     task = models.CharField(max_length=20, choices=Task)
@@ -88,6 +98,10 @@ class ModelVersion(models.Model):
     @property
     def is_provisional(self) -> bool:
         return self.basis == "out-of-fold"
+
+    @property
+    def is_borrowed(self) -> bool:
+        return self.basis == "borrowed"
 
 
 class Linked(models.Model):

@@ -9,8 +9,8 @@ from annotation.gold.selectors import decisions_since, gold_sequence
 from annotation.labels.selectors import curations_in_use
 from defreview.accounts.models import Project
 from extraction.learning.archives import FULL, unpacked
-from extraction.learning.methods import METHODS
-from extraction.learning.models import ModelVersion, Task
+from extraction.learning.methods import METHODS, SLOW_MODELS
+from extraction.learning.models import ModelVersion, Task, WarmStart
 
 
 def versions_of(project: Project, task: str) -> QuerySet[ModelVersion]:
@@ -23,8 +23,14 @@ def live_version(project: Project, task: str) -> ModelVersion | None:
 
 
 def name_to_retrain(project: Project, task: str) -> str:
+    """The live model, unless it is slow: the quick one then keeps up beside it."""
     live = live_version(project, task)
-    return live.name if live else METHODS[task].default
+    return live.name if live and live.name not in SLOW_MODELS else METHODS[task].default
+
+
+def warm_source(project: Project) -> Project | None:
+    start = WarmStart.objects.filter(project=project, source__deleted_at=None).first()
+    return start.source if start else None
 
 
 def log_position(project: Project, task: str) -> int:

@@ -2,24 +2,40 @@
 
 from django.db import transaction
 
+from annotation.labels.selectors import curations_in_use
 from annotation.labels.services import suggester_set
 from defreview.accounts.models import Project, User
 from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
 from defreview.jobs.models import Job
-from defreview.jobs.services import job_enqueue
-from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN
-from extraction.learning.methods import METHODS
+from defreview.jobs.services import ACTIVE, job_enqueue
+from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN, TRAIN_SLOWLY
+from extraction.learning.methods import METHODS, SLOW_MODELS
 from extraction.learning.models import ModelVersion, Task
-from extraction.learning.selectors import labels_since_training
+from extraction.learning.selectors import labels_since_training, live_version, versions_of
 from extraction.syntax import PARSERS
+
+FEWEST_FOR_SLOW_RETRAIN = 100
 
 
 def training_enqueue(*, project: Project, task: str, name: str = "", user: User | None = None) -> Job:
-    """With no name, the live model is retrained. However often this is asked, one run waits."""
+    """With no name, `name_to_retrain` is. However often this is asked, one run waits."""
     arguments = {"task": task, "name": name}
     title = f"Train {name or ('the term model' if task == Task.TERMS else 'the identifier model')}"
-    return job_enqueue(TRAIN, project=project, arguments=arguments, title=title, started_by=user)
+    kind = TRAIN_SLOWLY if name in SLOW_MODELS else TRAIN
+    return job_enqueue(kind, project=project, arguments=arguments, title=title, started_by=user)
+
+
+def slow_training_enqueue_if_due(*, project: Project) -> None:
+    """A live model that takes long is retrained once a fifth of its labels, or more, are new."""
+    live = live_version(project, Task.TERMS)
+    if not live or live.name not in SLOW_MODELS or not project.retrain_after:
+        return
+    last = versions_of(project, Task.TERMS).filter(name=live.name)[0]
+    needed = max(project.retrain_after, last.examples // 5, FEWEST_FOR_SLOW_RETRAIN)
+    is_under_way = project.jobs.filter(kind=TRAIN_SLOWLY.name, status__in=ACTIVE).exists()
+    if not is_under_way and curations_in_use(project).filter(pk__gt=last.position).count() >= needed:
+        training_enqueue(project=project, task=Task.TERMS, name=live.name)
 
 
 def training_is_due(project: Project, task: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from extraction.terms.borrowing import with_borrowed
 from extraction.terms.examples import Example, NotEnoughLabels, Prediction, Progress, no_progress
 from extraction.terms.registry import make_labeller
 from extraction.terms.splits import splits
@@ -38,6 +39,7 @@ def predict_folds(
     without: Collection[str] = (),
     including: Collection[str] = (),
     only_folds: int | None = None,
+    borrowed: Sequence[Example] = (),
 ) -> dict[int, Prediction]:
     """The out-of-fold predictions of all folds, or of the first few, by rising index of their examples."""
     if not examples:
@@ -54,7 +56,7 @@ def predict_folds(
     for fold, (train, test) in enumerate(scored):
         labeller = make_labeller(name, seed, without=without, including=including)
         try:
-            labeller.fit([examples[index] for index in train], partial(report, fold))
+            labeller.fit(with_borrowed([examples[index] for index in train], borrowed), partial(report, fold))
         except NotEnoughLabels as error:
             raise NotEnoughLabels(
                 f"Too few labels are left to train on once one of {len(parts)} folds is set aside. {error}"

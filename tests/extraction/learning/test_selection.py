@@ -27,8 +27,8 @@ def trained(items, champion=None, basis="sentences"):
 @pytest.fixture(scope="module")
 def champion():
     first = trained(examples(200))
-    assert (first.basis, first.rival, first.won) == ("sentences", "rules", True)
-    return Champion("crf-single v1", "crf-single", first.basis, first.archive)
+    assert (first.entry.basis, first.verdict.rival, first.verdict.won) == ("sentences", "rules", True)
+    return Champion("crf-single v1", "crf-single", first.entry.basis, first.entry.score, first.archive)
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_about_a_fifth_is_set_aside():
 
 def test_with_few_definitions_a_version_is_judged_out_of_fold():
     result = trained(examples(30))
-    assert (result.basis, result.rival, result.won) == ("out-of-fold", "rules", True)
+    assert (result.entry.basis, result.verdict.rival, result.verdict.won) == ("out-of-fold", "rules", True)
 
 
 def test_a_version_that_only_equals_the_rules_stays_out():
@@ -58,18 +58,18 @@ def test_a_version_that_only_equals_the_rules_stays_out():
     unlabelled = [Example(Sentence(text, tokenise(text)), None) for text in texts]
     found = make_labeller("rules").predict(unlabelled)
     result = trained([replace(item, labels=p.labels) for item, p in zip(unlabelled, found, strict=True)])
-    assert (result.rival_score, result.won) == (1, False)
+    assert (result.verdict.rival_score, result.verdict.won) == (1, False)
 
 
 def test_a_version_as_good_as_the_live_one_replaces_it(champion):
     result = trained(examples(200), champion)
-    assert (result.rival, result.won) == ("crf-single v1", True)
+    assert (result.verdict.rival, result.verdict.won) == ("crf-single v1", True)
 
 
 def test_a_worse_version_stays_out(champion, spoilt):
     result = trained(spoilt, champion)
-    assert 0 < result.score < result.rival_score
-    assert (result.rival, result.won) == ("crf-single v1", False)
+    assert 0 < result.entry.score < result.verdict.rival_score
+    assert (result.verdict.rival, result.verdict.won) == ("crf-single v1", False)
 
 
 def test_a_version_that_is_worse_by_chance_still_brings_the_new_labels_in(champion):
@@ -80,8 +80,8 @@ def test_a_version_that_is_worse_by_chance_still_brings_the_new_labels_in(champi
     kept = [item for item in items if item not in doubted] + [dissenter]
     kept += [replace(item, labels=Labels()) for item in doubted if not is_set_aside(item.sentence.text)]
     result = trained(kept, champion)
-    assert (result.score < result.rival_score, result.won) == (True, True)
+    assert (result.entry.score < result.verdict.rival_score, result.verdict.won) == (True, True)
 
 
 def test_a_champion_that_may_have_seen_the_new_held_out_documents_is_no_rival(champion, spoilt):
-    assert trained(spoilt, champion, basis="documents").rival == "rules"
+    assert trained(spoilt, champion, basis="documents").verdict.rival == "rules"
