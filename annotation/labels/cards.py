@@ -10,11 +10,14 @@ from django.urls import reverse
 
 from annotation.corpora.markup import label_highlights, sentence_html
 from annotation.corpora.models import Sentence
-from annotation.labels.models import Annotation, Suggestion
-from annotation.labels.selectors import curations_current, sentences_named
+from annotation.labels.models import Annotation, Curation, Rejection, Suggestion
+from annotation.labels.sampling import is_bare
+from annotation.labels.selectors import curations_held, sentences_named
 from annotation.labels.wire import to_wire
 from annotation.text.labels import Labels
 from defreview.accounts.access import Access
+
+LIVE = (Annotation.Status.CURRENT, Annotation.Status.CONFLICT, Annotation.Status.PARTIAL)
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,20 @@ class Card:
     # Whether this person's save would be a lead's decision.
     decides: bool
     conflicts: Sequence[Annotation]
+    # The marks to start from on a joined sentence, of which only a part was labelled.
+    draft: Annotation | None
+    is_bare: bool
+    # For a lead: it waits on the Curate screen.
+    is_disputed: bool
+    # Why a lead rejected this person's last answer.
+    sent_back: str
 
     @property
     def suggestion(self) -> Suggestion | None:
-        """Never offered over an answer."""
-        return None if self.answer else getattr(self.sentence, "suggestion", None)
+        """Never offered over a person's marks."""
+        return (
+            None if self.answer or self.draft or self.is_bare else getattr(self.sentence, "suggestion", None)
+        )
 
     @property
     def state(self) -> str:
@@ -46,7 +58,7 @@ class Card:
 
     @property
     def html(self) -> str:
-        shown = None if self.sentence.excluded else self.answer or self.suggestion
+        shown = None if self.sentence.excluded else self.answer or self.draft or self.suggestion
         labels = Labels.from_json(shown.labels) if shown else Labels()
         return sentence_html(
             self.sentence.pure(), label_highlights(labels, "" if self.answer else "suggested")
@@ -56,6 +68,9 @@ class Card:
 def cards_of(access: Access, sentences: Collection[int]) -> list[Card]:
     """In reading order, in three queries."""
     today = Sentence.objects.filter(document=OuterRef("document"), retired_at=None).values("pk")
+    rejections = Rejection.objects.filter(
+        sentence=OuterRef("pk"), undone_at=None, answers__contributor=access.contributor
+    ).order_by("-pk")
     rows = (
         Sentence.objects.filter(pk__in=sentences)
         .select_related("document", "queued", "suggestion", "phrases")
@@ -63,17 +78,18 @@ def cards_of(access: Access, sentences: Collection[int]) -> list[Card]:
         .annotate(
             before=Subquery(today.filter(start__lt=OuterRef("start")).order_by("-start")[:1]),
             after=Subquery(today.filter(start__gt=OuterRef("start")).order_by("start")[:1]),
+            sent_back=Subquery(rejections.values("reason")[:1]),
         )
         .order_by("document_id", "start")
     )
-    live = Annotation.objects.filter(sentence__in=sentences).exclude(status=Annotation.Status.SUPERSEDED)
+    live = Annotation.objects.filter(sentence__in=sentences, status__in=LIVE)
     revisions = defaultdict(list)
     for revision in live.select_related("contributor").order_by("pk"):
         revisions[revision.sentence_id].append(revision)
-    curations = curations_current().filter(sentence__in=sentences).select_related("annotation__contributor")
-    curated = {curation.sentence_id: curation.annotation for curation in curations}
+    curations = {curation.sentence_id: curation for curation in curations_held(sentences)}
     return [
-        _card(access, row, (row.before, row.after), revisions[row.pk], curated.get(row.pk)) for row in rows
+        _card(access, row, (row.before, row.after), row.sent_back, revisions[row.pk], curations.get(row.pk))
+        for row in rows
     ]
 
 
@@ -81,10 +97,12 @@ def _card(
     access: Access,
     sentence: Sentence,
     neighbours: tuple[int | None, int | None],
+    sent_back: str | None,
     revisions: Sequence[Annotation],
-    curated: Annotation | None,
+    curation: Curation | None,
 ) -> Card:
     me = access.contributor.pk
+    curated = curation.annotation if curation and not curation.ended_at else None
     answers = [row for row in revisions if row.status == Annotation.Status.CURRENT]
     own = next((row for row in answers if row.contributor_id == me), None)
     counted = [row for row in answers if not row.extra]
@@ -92,8 +110,23 @@ def _card(
     decides = access.is_lead and bool(curated or (counted and len(counted) >= sentence.queued.answers_wanted))
     answer = (curated or own or counted[0]) if decides else (own or curated)
     conflicts = [r for r in revisions if r.status == Annotation.Status.CONFLICT and r.contributor_id == me]
-    is_own = answer is not None and answer.contributor_id == me
-    return Card(sentence, *neighbours, answer, is_own, curated, decides, conflicts)
+    drafts = [
+        row for row in revisions if row.status == Annotation.Status.PARTIAL and row.contributor_id == me
+    ]
+    drafts += [curation.annotation] if curation else []
+    return Card(
+        sentence,
+        *neighbours,
+        answer=answer,
+        is_own=answer is not None and answer.contributor_id == me,
+        curated=curated,
+        decides=decides,
+        conflicts=conflicts,
+        draft=None if answer else next((row for row in drafts if row.labels["spans"]), None),
+        is_bare=not answer and is_bare(access.project, sentence.text),
+        is_disputed=decides and (curated is None or bool(curation and curation.contested)),
+        sent_back="" if answer else sent_back or "",
+    )
 
 
 def cards_around(access: Access, sentences: Collection[int]) -> list[Card]:
@@ -104,7 +137,9 @@ def cards_around(access: Access, sentences: Collection[int]) -> list[Card]:
 
 
 def cards_json(access: Access, cards: Sequence[Card]) -> list[dict[str, Any]]:
-    shown = (row for card in cards for row in (card.answer, card.suggestion, *card.conflicts) if row)
+    shown = (
+        row for card in cards for row in (card.answer, card.draft, card.suggestion, *card.conflicts) if row
+    )
     named = sentences_named(access.project.pk, (Labels.from_json(row.labels) for row in shown))
     return [_json(card, named, access.project.slug) for card in cards]
 
@@ -133,6 +168,10 @@ def _json(card: Card, named: dict[str, Sentence], slug: str) -> dict[str, Any]:
         "reason": sentence.queued.reason,
         "excluded": sentence.excluded,
         "decides": card.decides,
+        "curate": card.is_disputed and reverse("labels:curate_sentence", args=[slug, sentence.pk]),
+        "bare": card.is_bare,
+        "sentBack": card.sent_back,
+        "draft": card.draft and {"labels": wired(card.draft)},
         "answer": answer
         and {
             "id": answer.client_id,

@@ -1,4 +1,4 @@
-"""What the editor sends, checked. Labels are checked in wire.py."""
+"""What the screens send, checked. Labels are checked in wire.py."""
 
 import json
 from typing import Any
@@ -12,6 +12,9 @@ MAX_ID = 2**63 - 1
 MAX_COUNTER = 2**31 - 1
 MAX_NOTE = 2000
 MAX_AHEAD = 20
+# Each answer has a digit on the Curate screen.
+MAX_ANSWERS = 9
+MAX_TICKED = 1000
 
 
 def _integer(digits: str) -> int:
@@ -21,8 +24,12 @@ def _integer(digits: str) -> int:
 
 
 def json_body(request: HttpRequest) -> dict[str, Any]:
+    return json_object(request.body)
+
+
+def json_object(source: str | bytes) -> dict[str, Any]:
     try:
-        body = json.loads(request.body, parse_int=_integer)
+        body = json.loads(source, parse_int=_integer)
         # Neither database stores half a surrogate pair.
         json.dumps(body, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
@@ -57,6 +64,10 @@ class NextForm(forms.Form):
     done = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), 5000)
 
 
+class CardsForm(forms.Form):
+    sentence = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), MAX_AHEAD)
+
+
 class SaveForm(forms.Form):
     id = forms.UUIDField()
     base = forms.UUIDField(required=False)
@@ -77,6 +88,43 @@ class SuggestionForm(forms.Form):
 class FlagForm(forms.Form):
     id = forms.UUIDField()
     note = forms.CharField(required=False, max_length=MAX_NOTE)
+
+
+class RulingForm(forms.Form):
+    """Without an action, the revision `take` becomes the decision; `edit` sends its own `labels`."""
+
+    action = forms.ChoiceField(
+        required=False, choices=[(name, name) for name in ("none", "edit", "reject", "undo")]
+    )
+    take = forms.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    labels = forms.CharField(required=False)
+    reason = forms.CharField(required=False, max_length=MAX_NOTE)
+    version = forms.CharField()
+
+
+class WorkForm(forms.Form):
+    answers_per_sentence = forms.IntegerField(
+        min_value=1, max_value=MAX_ANSWERS, help_text="From different people, who do not see each other's."
+    )
+    overlap_share = forms.IntegerField(
+        label="On this share of the sentences (%)",
+        min_value=0,
+        max_value=100,
+        help_text="The rest get one answer.",
+    )
+    blind_share = forms.IntegerField(
+        label="Shown without a suggestion (%)",
+        min_value=0,
+        max_value=100,
+        help_text="To measure how much suggestions sway people.",
+    )
+
+
+class AssignForm(forms.Form):
+    action = forms.ChoiceField(choices=[(name, name) for name in ("give", "deal", "open")])
+    everything = forms.BooleanField(required=False)
+    documents = ListField(forms.IntegerField(), MAX_TICKED)
+    people = ListField(forms.IntegerField(), MAX_TICKED)
 
 
 class ExcludeForm(forms.Form):

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
@@ -32,6 +32,14 @@ def suggester_of(project: Project) -> Suggester:
 
 def curations_current() -> QuerySet[Curation]:
     return Curation.objects.filter(ended_at=None)
+
+
+def curations_held(sentences: Collection[int]) -> QuerySet[Curation]:
+    """The current ones, and the dormant: those of a part, on a joined sentence that has had no other since."""
+    later = Curation.objects.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
+    is_dormant = Q(~Exists(later), annotation__covers__isnull=False)
+    rows = Curation.objects.filter(Q(ended_at=None) | is_dormant, sentence__in=sentences)
+    return rows.select_related("annotation__contributor").order_by("pk")
 
 
 def curations_in_use(project: Project) -> QuerySet[Curation]:
@@ -107,6 +115,15 @@ def curation_waiting(project: Project) -> QuerySet[Sentence]:
     return sentences_in_use(project).filter(~Exists(settled), queued__is_open=False)
 
 
+def annotators_of(project: Project) -> list[Contributor]:
+    """Those who can be given work: the annotators and the site's admins."""
+    members = project.memberships.filter(roles__icontains=Role.ANNOTATOR).values("user")
+    people = Contributor.objects.filter(
+        Q(user__in=members) | Q(user__is_superuser=True), user__is_active=True
+    )
+    return sorted(people, key=lambda person: person.name.casefold())
+
+
 def _by_annotator(project: str) -> Q:
     """For claims and assignments, with the path to their project: those of people who can still answer."""
     member = Membership.objects.filter(
@@ -173,11 +190,20 @@ def label_counts(project: Project) -> LabelCounts:
     )
 
 
-def answers_of(project: Project, contributor: Contributor, status: Annotation.Status) -> QuerySet[Annotation]:
+def answers_of(
+    project: Project, contributor: Contributor, *statuses: Annotation.Status
+) -> QuerySet[Annotation]:
     """Newest first."""
     return (
-        Annotation.objects.filter(contributor=contributor, status=status, sentence__project=project)
+        Annotation.objects.filter(contributor=contributor, status__in=statuses, sentence__project=project)
         .filter(sentence__document__state__in=(Document.State.READY, Document.State.ARCHIVED))
         .select_related("sentence__document")
         .order_by("-pk")
     )
+
+
+def overruled() -> Q:
+    """The answers that a lead rejected, and those that the curated labels differ from."""
+    others = curations_current().filter(sentence=OuterRef("sentence"))
+    differs = Exists(others.exclude(annotation__labels=OuterRef("labels")))
+    return Q(status=Annotation.Status.REJECTED) | Q(differs, status=Annotation.Status.CURRENT)

@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from annotation.corpora.models import Sentence
 from annotation.corpora.reshaping import successors_of
-from annotation.labels.models import Annotation, Claim, Curation, QueueItem
+from annotation.labels.models import Annotation, Claim, Curation, Suggestion
+from annotation.labels.sampling import is_bare
 from annotation.labels.selectors import answers_current, curations_current
+from annotation.labels.services.decisions import decision_record
 from annotation.labels.services.locking import sentence_locked
-from annotation.labels.services.queue import queue_refresh
 from annotation.labels.services.reshaping import labels_for_successors
+from annotation.labels.services.settling import curations_settle, decisions_contest
 from annotation.labels.signals import curation_changed
 from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor
 from defreview.errors import Refusal
 
 Status = Annotation.Status
-Method = Curation.Method
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Save:
     base: uuid.UUID | None = None
     # The conflicts that the person saw, and chose among.
     settles: Sequence[uuid.UUID] = ()
-    # A lead's edit of the labels that count, and not one more answer.
+    # A lead's word on the labels that count, changed or not, and not one more answer.
     decides: bool = False
     # For saves made in bulk, which leave alone whatever has labels already.
     unless_answered: bool = False
@@ -76,13 +76,17 @@ def answer_save(*, sentence: Sentence, contributor: Contributor, save: Save) -> 
 
 def _revise(revision: Annotation, save: Save, base: Annotation | None) -> Annotation | None:
     sentence = revision.sentence
-    answers = list(answers_current().filter(sentence=sentence))
+    answers = list(answers_current().filter(sentence=sentence).order_by("pk"))
     own = next((answer for answer in answers if answer.contributor_id == revision.contributor_id), None)
     curation = curations_current().filter(sentence=sentence).select_related("annotation").first()
     if save.unless_answered and (own or curation):
         return None
 
-    standing = curation.annotation if save.decides and curation else own
+    others = [answer for answer in answers if answer is not own and not answer.extra]
+    # The labels that this save would put aside, which are those that its editor was opened on.
+    standing = own
+    if save.decides:
+        standing = curation.annotation if curation else own or next(iter(others), None)
     is_stale = standing is not None and standing.labels not in (revision.labels, base and base.labels)
     # An edit of a conflicting save takes its place.
     ended = [*save.settles, save.base] if is_stale and save.base else save.settles
@@ -93,54 +97,39 @@ def _revise(revision: Annotation, save: Save, base: Annotation | None) -> Annota
         revision.save()
         return revision
 
-    others = [answer for answer in answers if answer is not own and not answer.extra]
-    is_full = curation is not None or len(others) >= sentence.queued.answers_wanted
-    revision.extra = own.extra if own else is_full
-    if own:
-        Annotation.objects.filter(pk=own.pk).update(status=Status.SUPERSEDED)
-    revision.save()
+    # A lead who corrects their own sole answer overrules nobody, so the answer follows.
+    is_sole = own is not None and not own.extra and not others and sentence.queued.answers_wanted == 1
+    if save.decides and not is_sole:
+        revision.status = Status.DECISION
+        revision.save()
+    else:
+        is_full = curation is not None or len(others) >= sentence.queued.answers_wanted
+        revision.extra = own.extra if own else is_full
+        if not (own or curation or revision.suggestion):
+            revision.withheld = _withheld(sentence)
+        earlier = sentence.annotations.filter(contributor=revision.contributor)
+        earlier.filter(status__in=(Status.CURRENT, Status.PARTIAL)).update(status=Status.SUPERSEDED)
+        revision.save()
     Claim.objects.filter(sentence=sentence, contributor=revision.contributor).delete()
-    _curate(revision, others, curation, decides=save.decides)
-    queue_refresh(QueueItem.objects.filter(pk=sentence.pk))
+
+    if save.decides:
+        # Confirming a decision keeps its reason.
+        is_same = curation is not None and curation.annotation.labels == revision.labels
+        decision_record(revision, curation, curation.reason if curation and is_same else "")
+    elif curation and curation.is_firm:
+        if own and not own.extra and own.labels != revision.labels:
+            decisions_contest([revision])
+    elif not revision.extra and curations_settle(sentence.project, [sentence.pk]):
+        curation_changed.send(Curation, project=sentence.project)
     return revision
 
 
-def _curate(
-    revision: Annotation, others: Sequence[Annotation], curation: Curation | None, *, decides: bool
-) -> None:
-    """Bring the sentence's curation into line with a new current answer."""
-    if curation and curation.annotation.labels == revision.labels:
-        return
-    sentence = revision.sentence
-    method: Method | None
-    # A lead who corrects their own sole answer overrules nobody.
-    is_sole = not others and not revision.extra and sentence.queued.answers_wanted == 1
-    if curation and curation.method in (Method.DECIDED, Method.IMPORTED):
-        if not decides and curation.decided_by_id != revision.contributor_id:
-            return
-        method = Method.DECIDED
-    elif is_sole:
-        method = Method.SOLE
-    elif decides:
-        method = Method.DECIDED
-    elif revision.extra:
-        return
-    else:
-        is_whole = len(others) + 1 >= sentence.queued.answers_wanted
-        method = Method.AGREED if is_whole and all(a.labels == revision.labels for a in others) else None
-
-    if curation:
-        Curation.objects.filter(pk=curation.pk).update(ended_at=timezone.now())
-    if method:
-        Curation.objects.create(
-            project_id=sentence.project_id,
-            sentence=sentence,
-            annotation=revision,
-            method=method,
-            decided_by=revision.contributor if method == Method.DECIDED else None,
-        )
-    if curation or method:
-        curation_changed.send(Curation, project=sentence.project)
+def _withheld(sentence: Sentence) -> dict[str, Any] | None:
+    if not is_bare(sentence.project, sentence.text):
+        return None
+    held_back = Suggestion.objects.filter(sentence=sentence)
+    copy = held_back.values("labels", "model", "version", "confidence").first()
+    return dict(copy) if copy else None
 
 
 def _hand_on(revision: Annotation, save: Save, successors: Sequence[Sentence]) -> Annotation:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotation.corpora.models import Document, Sentence
 from annotation.labels.models import Claim, QueueItem
+from annotation.labels.sampling import answers_wanted
 from annotation.labels.selectors import (
     QUEUE_ORDER,
     answers_current,
@@ -22,18 +23,21 @@ from defreview.accounts.services import project_lock
 CLAIM_LIFE = timedelta(minutes=10)
 
 
+@transaction.atomic
 def queue_add(sentences: Sequence[Sentence]) -> None:
     """Give saved sentences of one document their places, which open when the document is ready."""
     if not sentences:
         return
-    wanted = Project.objects.values_list("answers_per_sentence", flat=True).get(pk=sentences[0].project_id)
+    # Locked and read again, so that a lead's change of the answers asked for misses no sentence.
+    project_lock(sentences[0].project_id)
+    project = Project.objects.get(pk=sentences[0].project_id)
     QueueItem.objects.bulk_create(
         QueueItem(
             sentence=sentence,
             project_id=sentence.project_id,
             document_id=sentence.document_id,
             start=sentence.start,
-            answers_wanted=wanted,
+            answers_wanted=answers_wanted(project, sentence.text),
         )
         for sentence in sentences
     )

@@ -11,17 +11,19 @@ from annotation.corpora.models import Sentence
 from annotation.corpora.selectors import sentences_of
 from annotation.labels.inheritance import carried, without_stretch
 from annotation.labels.models import Annotation, Claim, Curation, QueueItem, Suggestion
-from annotation.labels.selectors import answers_current, curations_current, sentences_named
+from annotation.labels.selectors import curations_current, curations_held, sentences_named
 from annotation.labels.services.locking import sentence_locked
 from annotation.labels.services.queue import queue_refresh
+from annotation.labels.services.settling import curations_settle
 from annotation.labels.signals import curation_changed
-from annotation.text.documents import is_formula
+from annotation.text.documents import Range, is_formula
 from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor
 from defreview.errors import Refusal
 
 Status = Annotation.Status
 Method = Curation.Method
+ANSWERED = (Status.CURRENT, Status.PARTIAL)
 # A joined sentence is curated in the firmest way that a part of it was.
 FIRMNESS = (Method.SOLE, Method.AGREED, Method.IMPORTED, Method.DECIDED)
 
@@ -82,7 +84,7 @@ def labels_for_successors(
 ) -> list[Labels]:
     """Labels made on a retired sentence, with the contributor's answer for any text joined to it."""
     sources = [(sentence, labels)]
-    for answer in answers_current().filter(sentence__in=successors, contributor=contributor):
+    for answer in contributor.annotations.filter(sentence__in=successors, status__in=ANSWERED):
         home = next(row for row in successors if row.pk == answer.sentence_id)
         stretch = (sentence.start - home.start, sentence.end - home.start)
         sources.append((home, without_stretch(Labels.from_json(answer.labels), *stretch)))
@@ -123,61 +125,72 @@ def _succeed(old: list[Sentence], new: list[Sentence], joiner: Contributor | Non
     return new
 
 
-def _is_unseen(part: Sentence, whole: Sentence, contributor_id: int) -> bool:
-    """Whether the part was open before a join, and they have answered neither it nor the whole."""
-    twins = Sentence.objects.filter(document=part.document_id, start=part.start, text=part.text)
-    twins = twins.exclude(retired_at=None)
-    theirs = Annotation.objects.filter(contributor=contributor_id)
-    return twins.exists() and not (
-        Curation.objects.filter(sentence__in=twins).exists()
-        or theirs.filter(sentence__in=twins).exists()
-        or theirs.filter(sentence=whole).exclude(source=Annotation.Source.INHERITED).exists()
-    )
+def _seen_of(sentence: Sentence, stretches: Sequence[Range]) -> list[Range] | None:
+    """The stretches of the document that fall into the sentence, or None if they hold all its words."""
+    clipped = [(max(low, sentence.start), min(high, sentence.end)) for low, high in stretches]
+    words = [sentence.start + start for start, _ in sentence.tokens]
+    if all(any(low <= word < high for low, high in clipped) for word in words):
+        return None
+    return [(low, high) for low, high in clipped if low < high]
 
 
-def _heirs(parts: Sequence[Annotation], old: list[Sentence], new: list[Sentence]) -> list[Annotation]:
-    """Unsaved revisions with the labels of `parts`, for the successors that inherit any."""
+def _heirs(
+    parts: Sequence[Annotation], old: list[Sentence], new: list[Sentence], status: Status
+) -> list[Annotation]:
+    """Unsaved revisions with the labels of `parts`, for the successors of which their author saw anything.
+
+    One that lacks a stretch says so, since text that nobody read must not count as "no definition".
+    """
     rows = {sentence.pk: sentence for sentence in old}
     sources = [(rows[part.sentence_id], Labels.from_json(part.labels)) for part in parts]
+    seen = [
+        stretch
+        for part, (row, _) in zip(parts, sources, strict=True)
+        for stretch in part.covers or [(row.start, row.end)]
+    ]
     sources.sort(key=lambda source: source[0].start)
-    # "No definition" must not spread to joined text that the person never saw.
-    if len(parts) < len(old) and not any(labels.spans for _, labels in sources):
-        return []
     return [
         Annotation(
             base_client_id=parts[0].client_id,
             sentence=sentence,
             contributor_id=parts[0].contributor_id,
             labels=labels.to_json(),
-            status=parts[0].status,
+            status=Status.PARTIAL if covers and status == Status.CURRENT else status,
+            covers=covers,
             source=Annotation.Source.INHERITED,
             extra=all(part.extra for part in parts),
             guidelines_version=parts[0].guidelines_version,
         )
         for sentence, labels in zip(new, _carried(sources, new), strict=True)
-        # Nor must it when a split takes the join back.
-        if labels.spans or len(new) == 1 or not _is_unseen(sentence, old[0], parts[0].contributor_id)
+        if (covers := _seen_of(sentence, seen)) != []
     ]
 
 
 def _inherit_labels(old: list[Sentence], new: list[Sentence], joiner: Contributor | None) -> None:
-    live = Annotation.objects.filter(sentence__in=old).exclude(status=Status.SUPERSEDED)
+    live = Annotation.objects.filter(sentence__in=old, status__in=(*ANSWERED, Status.CONFLICT))
     answers: dict[int, list[Annotation]] = defaultdict(list)
     conflicts: list[Annotation] = []
     for row in live.order_by("pk"):
-        (answers[row.contributor_id] if row.status == Status.CURRENT else conflicts).append(row)
-    heirs = [heir for parts in answers.values() for heir in _heirs(parts, old, new)]
+        (conflicts if row.status == Status.CONFLICT else answers[row.contributor_id]).append(row)
+    heirs = [heir for parts in answers.values() for heir in _heirs(parts, old, new, Status.CURRENT)]
     for conflict in conflicts:
         rest = [row for row in answers[conflict.contributor_id] if row.sentence_id != conflict.sentence_id]
-        heirs += _heirs([conflict, *rest], old, new)
+        heirs += _heirs([conflict, *rest], old, new, Status.CONFLICT)
     live.update(status=Status.SUPERSEDED)
 
-    ending = curations_current().filter(sentence__in=old)
-    curations = sorted(ending.select_related("annotation"), key=lambda row: -FIRMNESS.index(row.method))
-    curated = _heirs([row.annotation for row in curations], old, new) if curations else []
-    holders = [_holder(labelled, heirs, curations[0].method, joiner) for labelled in curated]
-    Annotation.objects.bulk_create(heirs)
-    ending.update(ended_at=timezone.now())
+    ids = [sentence.pk for sentence in old]
+    curations = sorted(curations_held(ids), key=lambda row: -FIRMNESS.index(row.method))
+    curated = _heirs([row.annotation for row in curations], old, new, Status.DECISION) if curations else []
+    # Without a decision behind them, the answers say best what a part's labels are.
+    is_settled_anew = not any(row.is_firm for row in curations)
+    holders = [
+        labelled if labelled.covers else _holder(labelled, heirs, curations[0].method, joiner)
+        for labelled in curated
+        if not (labelled.covers and is_settled_anew)
+    ]
+    Annotation.objects.bulk_create([*heirs, *(holder for holder in holders if holder.covers)])
+    now = timezone.now()
+    curations_current().filter(sentence__in=old).update(ended_at=now)
     Curation.objects.bulk_create(
         Curation(
             project_id=curations[0].project_id,
@@ -186,23 +199,27 @@ def _inherit_labels(old: list[Sentence], new: list[Sentence], joiner: Contributo
             method=curations[0].method,
             decided_by_id=curations[0].decided_by_id,
             reason=curations[0].reason,
+            contested=any(row.contested for row in curations),
+            # It lies dormant until a split takes the unseen text off again.
+            ended_at=now if holder.covers else None,
         )
         for holder in holders
     )
-    if curations:
-        curation_changed.send(Curation, project=old[0].project)
+    inheriting = {holder.sentence.pk for holder in holders if not holder.covers}
+    project = old[0].project
+    if curations_settle(project, {sentence.pk for sentence in new} - inheriting) or curations:
+        curation_changed.send(Curation, project=project)
 
 
 def _holder(
     curated: Annotation, heirs: list[Annotation], method: str, joiner: Contributor | None
 ) -> Annotation:
     """The revision for a successor's curation to point to. It is added to `heirs` if none will do."""
-    answers = [row for row in heirs if row.sentence == curated.sentence and row.status == Status.CURRENT]
-    alike = [row for row in answers if row.labels == curated.labels]
+    answers = [row for row in heirs if row.sentence == curated.sentence and row.status in ANSWERED]
+    alike = [row for row in answers if row.labels == curated.labels and not row.covers]
     holder = min(alike, key=lambda row: row.contributor_id != curated.contributor_id, default=curated)
     if holder is curated:
         heirs.append(curated)
-        curated.status = Status.SUPERSEDED
         # Two people's sole answers become one, in the hands of whoever joined them.
         if joiner and method == Method.SOLE:
             curated.contributor, curated.status = joiner, Status.CURRENT

@@ -6,7 +6,9 @@ from django.db import transaction
 
 from annotation.corpora.models import Document, Sentence
 from annotation.corpora.services import batches
+from annotation.corpora.signals import document_changed
 from annotation.labels.models import Phrases, Suggester, Suggestion
+from annotation.labels.selectors import sentences_to_suggest, suggester_of
 from annotation.text.documents import Range
 from defreview.accounts.models import Project
 from defreview.accounts.services import project_lock
@@ -27,6 +29,12 @@ def suggestions_store(suggestions: Sequence[Suggestion]) -> None:
                 unique_fields=["sentence"],
                 update_fields=["labels", "confidence", "model", "version", "stamp"],
             )
+
+
+def suggestions_request(project: Project) -> None:
+    """Wake the models if a sentence has opened again without a fresh suggestion. They serve the whole queue."""
+    for sentence in sentences_to_suggest(project, stamp=suggester_of(project).stamp, limit=1):
+        document_changed.send(Document, document=sentence.document)
 
 
 def phrases_store(phrases: Mapping[int, Sequence[Range]]) -> None:

@@ -1,11 +1,16 @@
 from django.urls import path
 
-from annotation.labels.views import editing, pages
+from annotation.labels.views import curate, editing, pages, review, work
 
 urlpatterns = [
     path("label/", pages.label, name="label"),
     path("label/next/", editing.next_cards, name="next"),
     path("label/unskip/", editing.unskip, name="unskip"),
+    path("label/cards/", review.cards, name="cards"),
+    path("curate/", curate.curate, name="curate"),
+    path("curate/<int:pk>/", curate.curate_sentence, name="curate_sentence"),
+    path("work/", work.work, name="work"),
+    path("work/assign/", work.assign, name="assign"),
     path("answers/", pages.answers, name="answers"),
     path("sentences/<int:pk>/card/", editing.card, name="card"),
     path("sentences/<int:pk>/save/", editing.save, name="save"),

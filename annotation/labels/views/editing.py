@@ -93,7 +93,7 @@ def save(access: Access, sentence: Sentence, body: Json) -> Json:
     revision = services.answer_save(
         sentence=sentence, contributor=access.contributor, save=services.Save(labels, **fields)
     )
-    if revision is None or revision.status == Annotation.Status.CURRENT:
+    if revision is None or revision.status in (Annotation.Status.CURRENT, Annotation.Status.DECISION):
         return {"conflict": False, "extra": bool(revision and revision.extra and not fields["decides"])}
     reply = _successors_json(access, successors_of(sentence_or_404(access, sentence.pk)))
     in_conflict = any(card["conflicts"] for card in reply["cards"] if card["id"] in reply["sentences"])

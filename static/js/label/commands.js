@@ -77,8 +77,9 @@ export const MARKING = {
   termPiece: (editor) => piece(editor, "term"),
   link,
   save(editor) {
-    const { isPending, answer, hasChosen } = editor.sheet;
-    if (isPending && !answer.spans.length && !hasChosen) toast("There is no suggestion yet. Mark the sentence, or choose “No definition”.");
+    const { isPending, base, card, answer, hasChosen } = editor.sheet;
+    const isBlank = (isPending || (card.bare && !base)) && !answer.spans.length && !hasChosen;
+    if (isBlank) toast(`There is no suggestion${isPending ? " yet" : ""}. Mark the sentence, or choose “No definition”.`);
     else editor.save(answer);
   },
   none: (editor) => editor.save(EMPTY),

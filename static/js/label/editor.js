@@ -1,4 +1,4 @@
-// The span editor of the Label and Document screens, on the markup of labels/editor.html.
+// The span editor of every screen that changes labels, on the markup of labels/editor.html.
 //
 // Its screen says what comes next, through done(sheet), skip(sheet), back(), replaced(sheets) and, if the
 // editor can be closed, close().
@@ -93,7 +93,7 @@ export class Editor {
     const choice = this.#openChoice();
     parts.choice.replaceChildren(...(choice ? choiceNodes(choice) : []));
     parts.pairs.replaceChildren(...(choice ? [] : pairItems(sheet, (group) => this.#removePair(group))));
-    parts.state.textContent = stateLine(sheet);
+    parts.state.replaceChildren(...stateLine(sheet));
     parts.exclude.textContent = sheet.excluded ? "A sentence after all" : "Not a sentence";
     this.root.dataset.state = sheet.excluded ? "excluded" : sheet.mustChoose ? "conflict" : sheet.isPending ? "pending" : "ready";
     this.canvas.draw(sheet.answer, sheet.selection.range, this.handle);

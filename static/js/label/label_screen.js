@@ -2,8 +2,8 @@
 
 import { requestJson } from "../http.js";
 import { toast } from "../toast.js";
-import { link, partsOf, signInLink } from "../dom.js";
 import { Editor } from "./editor.js";
+import { Frame, guardMarks } from "./frame.js";
 import { outbox } from "../outbox.js";
 
 // The one on the screen among them.
@@ -17,7 +17,8 @@ const AWAY_SECONDS = 300;
 const ENDS_SENTENCE = ["save", "skip", "exclude"];
 
 const root = document.getElementById("label");
-const parts = partsOf(root);
+const frame = new Frame(root);
+const { parts } = frame;
 const counted = new Set();
 let trail = [];
 // The place in the trail of the sheet on the screen; its length while there is none.
@@ -66,32 +67,19 @@ function showCurrent() {
   if (position === trail.length && ahead.length) trail.push(ahead.shift());
   const sheet = trail[position] ?? null;
   editor.show(sheet);
-  showNotice(sheet ? null : "loading");
-  const title = sheet && [sheet.card.document, sheet.card.section].filter(Boolean).join(" › ");
-  parts.place.replaceChildren(sheet ? link(sheet.card.url, title) : "");
+  frame.showNotice(sheet ? null : "loading", position > 0);
   const done = Number(root.dataset.done) + counted.size;
   const total = Math.max(Number(root.dataset.total), done + ahead.length + (sheet && !sheet.base ? 1 : 0));
-  parts.count.textContent = `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
-  Object.assign(parts.progress, { max: total || 1, value: done });
-}
-
-function showNotice(name) {
-  for (const notice of root.querySelectorAll("[data-notice]")) notice.hidden = notice.dataset.notice !== name;
-  parts.back.hidden = !name || name === "loading" || position === 0;
+  frame.showPlace(sheet, { number: done, total });
 }
 
 function showEnd({ skipped = 0, held = 0 }) {
   // The server does not know yet of skips that are still in the outbox.
-  showNotice(outbox.waiting.length ? "loading" : "end");
+  frame.showNotice(outbox.waiting.length ? "loading" : "end", position > 0);
   parts.unskip.hidden = !skipped;
   parts.skipped.textContent = skipped;
   parts.heldLine.hidden = !held;
   parts.held.textContent = held;
-}
-
-function showTrouble(error) {
-  showNotice("trouble");
-  parts.trouble.replaceChildren(error.message, " ", error.status === 401 ? signInLink("Sign in again") : "");
 }
 
 /** Renew the claims, and fetch fresh cards for all that is held, so that a new model's suggestions come in. */
@@ -108,7 +96,7 @@ async function fetchAhead() {
     take(await requestJson(root.dataset.next, { count: SENTENCES_HELD, held, done }));
   } catch (error) {
     if (!("status" in error)) throw error;
-    if (!editor.sheet) showTrouble(error);
+    if (!editor.sheet) frame.showTrouble(error, position > 0);
   } finally {
     isFetching = false;
   }
@@ -136,4 +124,5 @@ function schedule() {
 
 document.addEventListener("visibilitychange", () => document.hidden || fetchAhead());
 outbox.addEventListener("sent", () => editor.sheet || outbox.waiting.length || fetchAhead());
+guardMarks(() => trail);
 goTo(0);

@@ -1,7 +1,7 @@
 // What stands under the sentence: its pairs, a choice to make, and a line about its state.
 
 import { areLinked, extent, fromWire, groups, isSameHalf, toggleFarLink, toggleLink } from "./answer.js";
-import { button, element } from "../dom.js";
+import { button, element, link } from "../dom.js";
 import { looseNodes, spanNodes, textOf } from "./words.js";
 
 function halves(card, group, label) {
@@ -16,6 +16,7 @@ function halves(card, group, label) {
 const pairNodes = (card, group) => [halves(card, group, "term"), " ", halves(card, group, "definition")];
 
 function originOf(sheet, group) {
+  if (sheet.isDeciding) return "";
   if (!group.every((span) => span.suggested)) return sheet.base?.author && !sheet.isChanged ? sheet.base.author : "yours";
   const confidence = sheet.card.suggestion?.confidence ?? null;
   return confidence === null ? "suggested" : `suggested, ${Math.round(100 * confidence)}%`;
@@ -76,7 +77,15 @@ export function linkChoice(sheet, span, neighbours, onChange) {
   return { title: `What goes with “${textOf(card, extent(span))}”?`, options: [...near, ...far] };
 }
 
+/** As nodes. */
 export function stateLine(sheet) {
+  const { base, card } = sheet;
+  if (sheet.isDeciding && !sheet.excluded) return ["What you save is your decision, with the reason above."];
+  if (card.curate && !sheet.isSent) return [stateOf(sheet), " ", link(card.curate, "Compare the answers")];
+  return [stateOf(sheet), card.sentBack && !base ? ` A lead sent your answer back: “${card.sentBack}”` : ""];
+}
+
+function stateOf(sheet) {
   const { base, card } = sheet;
   if (sheet.excluded) return "This is not a sentence: it is left out of the queue and of training.";
   if (sheet.conflicts.length) return sheet.hasChosen ? "Saving settles the conflict." : "";
@@ -88,6 +97,8 @@ export function stateLine(sheet) {
     return `${origin} ${base.overruled ? "The curated labels differ." : "Save again to change it."}`;
   }
   if (sheet.skipped) return "You skipped this.";
+  if (card.draft) return "Only a part of this joined sentence was labelled. Look over the rest, and save it.";
+  if (card.bare) return "This one is shown without a suggestion, on purpose.";
   if (!card.suggestion) return "No suggestion yet. You can label it without one.";
   const { model, version, labels } = card.suggestion;
   const name = version ? `${model} v${version}` : model;

@@ -18,7 +18,7 @@ async function reshape(editor, request) {
     const draft = hasDraft ? toWire(sheet.answer) : null;
     const reply = await requestJson(`${sheet.card.url}reshape/`, { ...request, draft, user: outbox.user });
     const successors = editor.desk.replace(reply, sheet);
-    reply.drafts?.forEach((labels, index) => successors[index].carry(fromWire(labels, !sheet.isChanged)));
+    reply.drafts?.forEach((labels, index) => successors[index].carry(fromWire(labels, !sheet.isChanged && !sheet.card.draft)));
     successors[0].seconds = sheet.seconds;
     editor.screen.replaced(successors);
     return successors;

@@ -12,6 +12,7 @@ const fingerprint = (answer) => JSON.stringify(toWire(answer));
 export class Sheet {
   seconds = 0;
   skipped = false;
+  isDeciding = false;
   /** Takes back the split or join that made this sentence, if that happened on this page. */
   unshape = null;
   #past = [];
@@ -38,8 +39,8 @@ export class Sheet {
     this.isSent = Boolean(save);
     this.conflicts = card.conflicts.filter(({ id }) => !save?.settles?.includes(id));
     this.hasChosen = false;
-    const shown = this.base ?? card.suggestion;
-    this.answer = this.#start = shown ? fromWire(shown.labels, !this.base) : EMPTY;
+    const shown = this.base ?? card.draft ?? card.suggestion;
+    this.answer = this.#start = shown ? fromWire(shown.labels, shown === card.suggestion) : EMPTY;
     this.#past = [];
     this.#rejected = null;
   }
@@ -52,7 +53,7 @@ export class Sheet {
   }
 
   get isPending() {
-    return !this.base && !this.card.suggestion;
+    return !this.base && !this.card.suggestion && !this.card.draft && !this.card.bare;
   }
 
   get isChanged() {
@@ -81,6 +82,13 @@ export class Sheet {
   carry(answer) {
     this.answer = answer;
     this.#isCarried = answer.spans.length > 0 || Boolean(this.base);
+  }
+
+  /** Start afresh from these marks, for a lead's decision on the Curate screen. */
+  decideFrom(answer) {
+    Object.assign(this, { answer, base: { labels: toWire(answer) }, conflicts: [], isDeciding: true });
+    this.#start = answer;
+    this.#past = [];
   }
 
   /** Take one of a conflict's versions. The next save settles the conflict. */

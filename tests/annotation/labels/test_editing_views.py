@@ -96,7 +96,7 @@ def test_nobody_who_may_still_be_asked_sees_anothers_answer(client, project, ann
     client.force_login(lead)
     page = client.get(reverse("labels:document", args=[project.slug, rows[0].document_id])).text
     assert theirs not in page + fetch(client, project).text + json.dumps(card_of(client, rows[0]))
-    assert "<mark" not in page[page.index("<article") :]
+    assert "<mark" not in page[page.index("<article") : page.index("</article>")]
 
 
 def test_only_a_lead_decides(client, project, me, lead, rows):
