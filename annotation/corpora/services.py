@@ -9,7 +9,7 @@ from annotation.corpora.signals import document_changed
 from annotation.text import documents
 from defreview.errors import Refusal
 from defreview.jobs.kinds import JobKind
-from defreview.jobs.services import ACTIVE, job_enqueue
+from defreview.jobs.services import job_enqueue
 
 DELETE_DOCUMENTS = JobKind("delete-documents", "Delete documents", priority=5)
 # SQLite has one writer at a time, and people's saves wait behind every transaction.
@@ -76,8 +76,5 @@ def document_purge(document: Document) -> None:
 
 
 def source_discard_if_unused(source: SourceFile) -> None:
-    # The same file may have been uploaded again, and be waiting for its import.
-    awaited = source.project.jobs.filter(status__in=ACTIVE, arguments__source=source.pk)
-    if not source.documents.exists() and not awaited.exists():
-        source.delete()
+    if SourceFile.objects.filter(pk=source.pk, documents=None).delete()[0]:
         source.file.delete(save=False)

@@ -1,40 +1,52 @@
+"""Storing what was read. batches.py takes a person's files from their upload to here."""
+
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 
 from django.conf import settings
-from django.core.files.base import ContentFile
+from django.core.files import File
 from django.core.files.storage import default_storage
-from filelock import FileLock
+from django.db import transaction
+from filelock import BaseFileLock, FileLock
 
 from annotation.corpora.models import SourceFile
-from annotation.exchange.models import ImportReport
+from annotation.corpora.services import ROWS_PER_TRANSACTION
+from annotation.exchange.models import Batch, ImportReport
+from annotation.exchange.plans import Plan
+from annotation.exchange.readings import Reading, read_whole
 from annotation.exchange.storing import UNNAMED_AUTHOR, Storer
-from annotation.formats.problems import Note
-from annotation.formats.reading import read_records
+from annotation.formats.archives import Entry
+from annotation.formats.decoding import storable
 from annotation.formats.records import Record
+from annotation.formats.uploads import Choices, Folder
 from defreview.accounts.models import Project, User
 from defreview.accounts.selectors import project_find
-from defreview.accounts.services import project_create, project_require_active
+from defreview.accounts.services import project_create, project_lock, project_require_active
+from defreview.errors import Refusal
 from defreview.jobs.kinds import JobKind
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import job_enqueue
 from defreview.wording import printable
 
+__all__ = [
+    "IMPORT_ARTICLE",
+    "IMPORT_FILE",
+    "Reading",
+    "article_enqueue",
+    "file_read",
+    "import_lock",
+    "project_for_import",
+    "reading_store",
+    "source_bytes",
+    "source_keep",
+    "source_store",
+]
+
 IMPORT_FILE = JobKind("import", "Import", priority=9)
 IMPORT_ARTICLE = JobKind("import-article", "Fetch an article", priority=9)
-MAX_NOTES = 1000
-
-
-@dataclass
-class Reading:
-    """Input that was read to its end without an error. Nothing is stored before that."""
-
-    name: str
-    records: list[Record] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+DOCUMENTS_PER_TRANSACTION = 20
 
 
 def file_read(
@@ -47,17 +59,9 @@ def file_read(
     progress: Progress,
 ) -> Reading:
     """`title` replaces the title of a lone document."""
-    reading = Reading(printable(name))
-    progress.update(None, f"Reading {reading.name}")
-    for record in read_records(
-        data, reading.name, format=format, label_map=label_map, notify=reading.notes.append
-    ):
-        reading.records.append(record)
-        progress.update(None, f"Reading {reading.name}: {record.document.title}")
-    if title and len(reading.records) == 1:
-        record = reading.records[0]
-        reading.records = [replace(record, document=replace(record.document, title=title))]
-    return reading
+    name = printable(name)
+    plan = Plan(Choices(format or "", label_map=label_map or {}), titles={name: title})
+    return read_whole([Folder.of(data, name)], plan, name, progress)
 
 
 def project_for_import(name: str) -> Project:
@@ -66,18 +70,30 @@ def project_for_import(name: str) -> Project:
     return project
 
 
+def source_keep(*, project: Project, entry: Entry) -> SourceFile:
+    with entry.open() as stream:
+        digest = hashlib.sha256()
+        while chunk := stream.read(2**20):
+            digest.update(chunk)
+        if known := project.source_files.filter(sha256=digest.hexdigest()).first():
+            return known
+        path = default_storage.save(f"{project.folder}/sources/{digest.hexdigest()}", File(stream))
+    defaults = {"name": printable(PurePath(entry.name).name)[-300:], "file": path}
+    return project.source_files.get_or_create(sha256=digest.hexdigest(), defaults=defaults)[0]
+
+
 def source_store(*, project: Project, name: str, data: bytes) -> SourceFile:
-    digest = hashlib.sha256(data).hexdigest()
-    if known := project.source_files.filter(sha256=digest).first():
-        return known
-    path = default_storage.save(f"{project.folder}/sources/{digest}", ContentFile(data))
-    defaults = {"name": printable(PurePath(name).name)[-300:], "file": path}
-    return project.source_files.get_or_create(sha256=digest, defaults=defaults)[0]
+    return source_keep(project=project, entry=Entry.of(data, name))
 
 
 def source_bytes(source: SourceFile) -> bytes:
     with source.file.open("rb") as file:
         return bytes(file.read())
+
+
+def import_lock(project: Project) -> BaseFileLock:
+    """One import at a time: each would take the other's unfinished document for a leftover."""
+    return FileLock(settings.HOME / f"import-{project.pk}.lock")
 
 
 def reading_store(
@@ -87,32 +103,52 @@ def reading_store(
     source: SourceFile | None,
     answers_of: str = "",
     credit: str = UNNAMED_AUTHOR,
+    batch: Batch | None = None,
     progress: Progress,
 ) -> ImportReport:
-    report = ImportReport(project=project, name=reading.name[-300:], notes=_listed(reading.notes))
-    # One import at a time: each would take the other's unfinished document for a leftover.
-    with FileLock(settings.HOME / f"import-{project.pk}.lock"):
-        for number, record in enumerate(reading.records):
-            share = progress.part(number / len(reading.records), (number + 1) / len(reading.records))
-            Storer(project, source, report, answers_of, credit, share).store(record)
-    report.save()
+    """With no batch, the reading is one by itself. A file that its batch began to store is taken up again."""
+    batch = batch or Batch.objects.create(project=project, name=reading.name[-300:], state=Batch.State.DONE)
+    total = reading.sentences or sum(len(record.document.sentences) for record in reading.records)
+    with import_lock(project):
+        if Batch.objects.filter(pk=batch.pk, state=Batch.State.UNDONE).exists():
+            raise Refusal("The import was undone meanwhile.")
+        report = batch.reports.get_or_create(project=project, name=reading.name, error=ImportReport.STOPPED)[
+            0
+        ]
+        report.format, report.notes, report.duplicates = (
+            reading.format,
+            [storable(str(note)) for note in reading.notes],
+            0,
+        )
+        storer, done = Storer(project, source, report, answers_of, credit), 0
+        for records, size in _groups(reading.each()):
+            storer.progress = progress.part(done / total, (done + size) / total)
+            if size > ROWS_PER_TRANSACTION:
+                storer.store(records[0])
+            else:
+                with transaction.atomic():
+                    project_lock(project.pk)
+                    for record in records:
+                        storer.store(record)
+            done += size
+        report.error = ""
+        report.save()
     return report
 
 
-def _listed(notes: Sequence[Note]) -> list[str]:
-    more = [f"… and {len(notes) - MAX_NOTES:,} more."] if len(notes) > MAX_NOTES else []
-    return [str(note) for note in notes[:MAX_NOTES]] + more
-
-
-def import_enqueue(
-    *, project: Project, name: str, data: bytes, format: str, title: str = "", user: User
-) -> Job:
-    source = source_store(project=project, name=name, data=data)
-    name = printable(name)
-    arguments = {"source": source.pk, "name": name, "format": format, "title": title}
-    return job_enqueue(
-        IMPORT_FILE, project=project, arguments=arguments, title=f"Import {title or name}", started_by=user
-    )
+def _groups(records: Iterable[Record]) -> Iterator[tuple[list[Record], int]]:
+    """One long document, or short ones that can share a transaction, with the count of their sentences."""
+    group: list[Record] = []
+    size = 0
+    for record in records:
+        more = len(record.document.sentences)
+        if group and (size + more > ROWS_PER_TRANSACTION or len(group) == DOCUMENTS_PER_TRANSACTION):
+            yield group, size
+            group, size = [], 0
+        group.append(record)
+        size += more
+    if group:
+        yield group, size
 
 
 def article_enqueue(*, project: Project, article: str, user: User) -> Job:

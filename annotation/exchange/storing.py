@@ -3,10 +3,13 @@
 import hashlib
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
+from django.db.models import Max
 
+from annotation.corpora.inserting import rows_insert
 from annotation.corpora.models import Document, Formula, Sentence, SourceFile, new_sentence_id
 from annotation.corpora.selectors import DocumentText, documents_visible
 from annotation.corpora.services import (
@@ -17,16 +20,19 @@ from annotation.corpora.services import (
     document_set_state,
     sentence_row,
 )
-from annotation.exchange.models import ImportReport
+from annotation.exchange.models import Addition, ImportReport
 from annotation.formats.records import Record
+from annotation.gold.models import Change
+from annotation.gold.selectors import gold_sequence
 from annotation.gold.services import candidates_replace, gold_import
-from annotation.labels.models import Suggestion
+from annotation.labels.models import Annotation, Suggestion
+from annotation.labels.selectors import curations_current
 from annotation.labels.services import labels_import, queue_add, sentence_retokenise, suggestions_store
 from annotation.text import documents
 from annotation.text.labels import Labels
 from annotation.text.tex import find_identifiers
-from defreview.accounts.models import Project
-from defreview.accounts.services import contributor_named
+from defreview.accounts.models import Contributor, Project
+from defreview.accounts.services import contributor_named, project_lock
 from defreview.jobs.progress import Progress
 from defreview.wording import counted, printable
 
@@ -43,7 +49,7 @@ def content_hash(document: documents.Document) -> str:
 
 @dataclass
 class Storer:
-    """Stores the records of one import, and counts them in its report.
+    """Stores the records of one import, counts them in its report, and notes what an undo needs.
 
     With `answers_of`, labels are that contributor's answers. `credit` names the authors of unsigned ones.
     """
@@ -55,15 +61,17 @@ class Storer:
     credit: str = UNNAMED_AUTHOR
     progress: Progress = field(default_factory=Progress)
 
+    def __post_init__(self) -> None:
+        # By an attempt that was interrupted.
+        self._added_before = set(self.report.additions.filter(is_new=True).values_list("document", flat=True))
+
     def store(self, record: Record) -> None:
         digest = content_hash(record.document)
         twins = documents_visible(self.project).filter(content_hash=digest)
-        if not twins.exists() and self._add(record, digest):
-            self.report.documents += 1
-            self.report.sentences += len(record.document.sentences)
-        else:
-            self.report.duplicates += 1
-            self._merge(record, DocumentText(twins.get()))
+        if twins.exists() or not self._add(record, digest):
+            twin = twins.get()
+            self.report.duplicates += twin.pk not in self._added_before
+            self._merge(record, DocumentText(twin))
 
     def _add(self, record: Record, digest: str) -> bool:
         """False if an import on another machine added the same document meanwhile."""
@@ -72,7 +80,8 @@ class Storer:
             document_purge(leftover)
         document = Document.objects.create(
             project=self.project,
-            source=self.source,
+            # It is gone if its last document was deleted a moment ago.
+            source=self.source and SourceFile.objects.filter(pk=self.source.pk).first(),
             title=pure.title[:MAX_TITLE] or "Untitled",
             content_hash=digest,
             collection=pure.collection,
@@ -81,7 +90,7 @@ class Storer:
         )
         try:
             rows = self._write_text(document, pure)
-            self._write_labels(record, dict(enumerate(rows)))
+            self._write_labels(record, document, dict(enumerate(rows)))
             text = DocumentText(document)
             self._write_gold(record, text)
             if record.candidates:
@@ -90,11 +99,17 @@ class Storer:
                 with transaction.atomic():
                     self.progress.confirm()
                     document_set_state(document=document, state=Document.State.READY)
+                    Addition.objects.create(report=self.report, document=document, is_new=True)
+                    self.report.documents += 1
+                    self.report.sentences += len(rows)
+                    self.report.save(update_fields=["documents", "sentences", "labelled", "decisions"])
             except IntegrityError:
                 document_purge(document)
                 return False
         except BaseException:
-            document_purge(document)
+            # A transaction around it takes everything back.
+            if not connection.needs_rollback:
+                document_purge(document)
             raise
         return True
 
@@ -111,7 +126,8 @@ class Storer:
                 for row in batch:
                     if row.public_id in taken:
                         row.public_id = new_sentence_id()
-                queue_add(Sentence.objects.bulk_create(batch))
+                rows_insert(batch)
+                queue_add(batch)
         external_ids = self._free_external_ids(pure)
         formulae = [
             Formula(
@@ -127,7 +143,7 @@ class Storer:
             for formula in pure.formulae
         ]
         for some in batches(formulae):
-            Formula.objects.bulk_create(some)
+            rows_insert(some)
         return rows
 
     def _free_external_ids(self, pure: documents.Document) -> dict[int, str]:
@@ -161,7 +177,7 @@ class Storer:
             edges = {edge for span in spans for piece in span.ranges for edge in piece}
             if edges.difference(*rows[index].tokens):
                 rows[index] = sentence_retokenise(sentence=rows[index], edges=edges)
-        self._write_labels(record, rows)
+        self._write_labels(record, text.row, rows)
         if unplaced := len(record.labellings.keys() - rows.keys()):
             self._note(
                 pure.title,
@@ -180,7 +196,7 @@ class Storer:
     def _note(self, title: str, message: str) -> None:
         self.report.notes.append(f"{self.report.name}, “{title}”: {message}")
 
-    def _write_labels(self, record: Record, rows: dict[int, Sentence]) -> None:
+    def _write_labels(self, record: Record, document: Document, rows: dict[int, Sentence]) -> None:
         sentences = record.document.sentences
         stored_ids = {sentences[index].id: row.public_id for index, row in rows.items()}
         answers: dict[tuple[str, bool], list[tuple[Sentence, Labels]]] = defaultdict(list)
@@ -211,17 +227,56 @@ class Storer:
             contributor = contributor_named(author)
             for batch in batches(labelled):
                 self.progress.update(1, f"Storing the labels of “{record.document.title}”")
-                self.report.labelled += labels_import(
-                    project=self.project, contributor=contributor, labelled=batch, curated=curated
-                )
+                self._write_answers(document, contributor, batch, curated)
         for some in batches(suggestions):
             suggestions_store(some)
+            self._remember(document, suggested=[each.sentence_id for each in some])
+
+    @transaction.atomic
+    def _write_answers(
+        self,
+        document: Document,
+        author: Contributor,
+        labelled: Sequence[tuple[Sentence, Labels]],
+        curated: bool,
+    ) -> None:
+        def write() -> int:
+            new = labels_import(project=self.project, contributor=author, labelled=labelled, curated=curated)
+            self.report.labelled += new
+            return new
+
+        if document.state == Document.State.IMPORTING:
+            write()
+            return
+        project_lock(self.project.pk)
+        sentences = [sentence.pk for sentence, _ in labelled]
+        own = Annotation.objects.filter(sentence__in=sentences, contributor=author)
+        last = own.aggregate(last=Max("pk"))["last"] or 0
+        answers = own.filter(status=Annotation.Status.CURRENT).values_list("pk", flat=True)
+        curations = curations_current().filter(sentence__in=sentences).values_list("pk", flat=True)
+        answers_before, curations_before = set(answers), set(curations)
+        if write():
+            self._remember(
+                document,
+                annotations=list(own.filter(pk__gt=last).values_list("pk", flat=True)),
+                superseded=sorted(answers_before.difference(answers.all())),
+                displaced=sorted(curations_before.difference(curations.all())),
+            )
+
+    def _remember(self, document: Document, **ids: list[int]) -> None:
+        """A new document is undone as a whole."""
+        if document.state != Document.State.IMPORTING and any(ids.values()):
+            Addition.objects.create(report=self.report, document=document, **ids)
 
     def _write_gold(self, record: Record, text: DocumentText) -> None:
         if (record.gold or record.meanings) and self.answers_of:
             self._note(record.document.title, "its identifiers were skipped, since the gold takes no answers")
         elif record.gold or record.meanings:
             contributor = contributor_named(self.credit)
+            changes = Change.objects.filter(
+                document=text.row, author=contributor, sequence__gt=gold_sequence(self.project)
+            )
             self.report.decisions += gold_import(
                 text=text, gold=record.gold, meanings=record.meanings, contributor=contributor
             )
+            self._remember(text.row, changes=list(changes.values_list("pk", flat=True)))

@@ -1,40 +1,49 @@
 from django.urls import reverse
 
+from annotation.exchange.batches import PREVIEW, batch_import, uploads_sweep
 from annotation.exchange.catalogue import CORPORA
-from annotation.exchange.models import ImportReport
+from annotation.exchange.models import Batch
+from annotation.exchange.previews import preview_make
 from annotation.exchange.public import ADD_CORPUS, corpus_import, files_downloaded, files_stored
-from annotation.exchange.services import (
-    IMPORT_ARTICLE,
-    IMPORT_FILE,
-    file_read,
-    reading_store,
-    source_bytes,
-    source_store,
-)
+from annotation.exchange.selectors import totals_of
+from annotation.exchange.services import IMPORT_ARTICLE, IMPORT_FILE, file_read, reading_store, source_store
 from annotation.gold.wikimedia import fetch_article
+from defreview.errors import Refusal
 from defreview.jobs.kinds import Done, handles
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.wording import counted
 
 
-def _done(report: ImportReport) -> Done:
-    notes = f" The report has {counted(len(report.notes), 'note')}." if report.notes else ""
-    return Done(f"{report}{notes}", reverse("exchange:report", args=[report.project.slug, report.pk]))
+def _done(batch: Batch) -> Done:
+    batch.refresh_from_db()
+    if batch.state == Batch.State.UNDONE:
+        raise Refusal("The import has been undone.")
+    totals = totals_of([batch])[batch.pk]
+    if totals.files == totals.failed > 0:
+        first = batch.reports.earliest("pk").error
+        raise Refusal(
+            first if totals.files == 1 else f"None of the {totals.files:,} files could be read. {first}"
+        )
+    count = len(batch.notes) + sum(map(len, batch.reports.values_list("notes", flat=True).iterator()))
+    notes = f" The report has {counted(count, 'note')}." if count else ""
+    return Done(f"{totals}{notes}", reverse("exchange:batch", args=[batch.project.slug, batch.pk]))
+
+
+@handles(PREVIEW)
+def preview(job: Job, progress: Progress) -> Done:
+    given = job.arguments
+    if batch := job.project.batches.filter(pk=given["batch"], revision=given["revision"]).first():
+        preview_make(batch=batch, progress=progress)
+    return Done()
 
 
 @handles(IMPORT_FILE)
-def import_file(job: Job, progress: Progress) -> Done:
-    given = job.arguments
-    source = job.project.source_files.get(pk=given["source"])
-    reading = file_read(
-        source_bytes(source),
-        given["name"],
-        format=given["format"] or None,
-        title=given["title"],
-        progress=progress,
-    )
-    return _done(reading_store(project=job.project, reading=reading, source=source, progress=progress))
+def import_files(job: Job, progress: Progress) -> Done:
+    batch = job.project.batches.get(pk=job.arguments["batch"])
+    batch_import(batch=batch, progress=progress)
+    uploads_sweep()
+    return _done(batch)
 
 
 @handles(IMPORT_ARTICLE)
@@ -43,7 +52,7 @@ def import_article(job: Job, progress: Progress) -> Done:
     data = article.wikitext.encode()
     reading = file_read(data, article.title, format="wikitext", title=article.title, progress=progress)
     source = source_store(project=job.project, name=f"{article.title}.wiki", data=data)
-    return _done(reading_store(project=job.project, reading=reading, source=source, progress=progress))
+    return _done(reading_store(project=job.project, reading=reading, source=source, progress=progress).batch)
 
 
 @handles(ADD_CORPUS)
@@ -51,5 +60,5 @@ def add_corpus(job: Job, progress: Progress) -> Done:
     corpus = CORPORA[job.arguments["corpus"]]
     files = files_stored(corpus, job.project) or files_downloaded(corpus, progress.part(0, 0.2))
     return _done(
-        corpus_import(project=job.project, corpus=corpus, files=files, progress=progress.part(0.2, 1))
+        corpus_import(project=job.project, corpus=corpus, files=files, progress=progress.part(0.2, 1)).batch
     )

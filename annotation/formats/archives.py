@@ -47,7 +47,7 @@ _CHUNK_BYTES = 2**20
 
 @dataclass(frozen=True)
 class Entry:
-    """A file of an upload, under the name that messages give it. `depth` counts the wrappings it came out of."""
+    """A file of an upload, named as messages name it. `depth` counts the wrappings that it came out of."""
 
     name: str
     open: Opener

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from annotation.formats.archives import MAX_FILE_BYTES, Entry
+from annotation.formats.archives import MAX_FILE_BYTES
 from annotation.formats.problems import Notify, ignore
 from annotation.formats.records import Record
 from annotation.formats.registry import READERS, format_named
@@ -30,7 +30,5 @@ def read_records(
     if format is not None:
         format_named(format, source)
     choices = Choices(format or "", encoding or "", columns or {}, label_map or {})
-    name = source.rpartition("/")[2]
-    folder = Folder(source, {name: Entry.of(data, source)}, {name})
-    for readable in walk([folder], lambda _: choices, notify):
+    for readable in walk([Folder.of(data, source)], lambda _: choices, notify):
         yield from readable.records(notify)

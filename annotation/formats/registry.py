@@ -2,7 +2,28 @@
 
 import re
 
-from annotation.formats import jsonl, mediawiki, plain_text, wikitext
+from annotation.formats import (
+    brat,
+    conll,
+    conllu,
+    doccano,
+    html_page,
+    jats,
+    jsonl,
+    label_studio,
+    latex,
+    markdown,
+    mediawiki,
+    papers,
+    plain_text,
+    prodigy,
+    tables,
+    tei,
+    w00,
+    webanno,
+    wikitext,
+    word,
+)
 from annotation.formats.archives import Entry, is_zip, zip_names
 from annotation.formats.decoding import decode_head
 from annotation.formats.naming import title_and_suffix
@@ -11,8 +32,25 @@ from annotation.formats.sources import Format
 
 # Content is tried in this order, so a format comes before those that would take its files too.
 _FORMATS = (
+    word.FORMAT,
+    tables.EXCEL,
     mediawiki.FORMAT,
+    jats.FORMAT,
+    tei.FORMAT,
+    html_page.FORMAT,
+    brat.FORMAT,
+    w00.FORMAT,
+    webanno.FORMAT,
+    doccano.FORMAT,
+    label_studio.FORMAT,
+    prodigy.FORMAT,
+    papers.FORMAT,
     jsonl.FORMAT,
+    conllu.FORMAT,
+    conll.FORMAT,
+    tables.CSV,
+    latex.FORMAT,
+    markdown.FORMAT,
     wikitext.FORMAT,
     plain_text.FORMAT,
 )
@@ -25,6 +63,7 @@ _SHARED_SUFFIXES = {
     ".json": "jsonl",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
+    ".conll": "conll",
     ".tsv": "csv",
     ".txt": "",
     ".xml": "",
@@ -60,7 +99,7 @@ def format_by_suffix(name: str) -> Format | None:
 
 def is_zipped_document(entry: Entry) -> bool:
     """Whether a zip file is one document, as those of office programs are, and no archive."""
-    if title_and_suffix(entry.name)[1] in {".docx", ".xlsx", *_SAVE_AS}:
+    if title_and_suffix(entry.name)[1] in {*word.FORMAT.suffixes, *tables.EXCEL.suffixes, *_SAVE_AS}:
         return True
     return not _ZIPPED_DOCUMENTS.keys().isdisjoint(zip_names(entry))
 

@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 from annotation.formats.archives import Entry, Unpacker, check_size, inner_path, is_tar, is_zip
 from annotation.formats.decoding import decode_head, encoding_named
+from annotation.formats.latex import is_main
 from annotation.formats.litter import Paper, is_no_document, is_system_litter
 from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError, Note, Notify, ignore
@@ -19,10 +21,6 @@ from annotation.text.splitting import SentenceTooLongError, check_length
 
 NAMES_IN_A_NOTE = 200
 _PAPER_BYTES = 2**21
-
-
-def is_main(text):
-    return "\\documentclass" in text
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,12 @@ class Folder:
     named: Collection[str] = ()
     nearby: Callable[[str], Entry | None] = nothing_nearby
 
+    @classmethod
+    def of(cls, data: bytes, name: str) -> Self:
+        """One file that came alone."""
+        path = name.rpartition("/")[2]
+        return cls(name, {path: Entry.of(data, name)}, {path})
+
     def find(self, path: str) -> Entry | None:
         """Also as a system that ignores letter case would, and compressed."""
         found = self.files.get(path) or self.nearby(path)
@@ -64,7 +68,7 @@ class Folder:
 
 @dataclass(frozen=True)
 class Readable:
-    """A file to read, or the `error` that stands in the way. `origin` is the given file that it came out of."""
+    """A file to read, or the `error` in the way. `origin` is the given file that it came out of."""
 
     source: Source
     origin: Entry
@@ -102,7 +106,7 @@ def _notifying(source: Source, notify: Notify) -> Source:
 
 
 def walk(folders: Iterable[Folder], choose: Callable[[str], Choices], notify: Notify) -> Iterator[Readable]:
-    """Read each file before asking for the next: its reader may take others along, and then it is cleared away.
+    """Read each file before asking for the next: its reader may take others along, and it is then removed.
 
     `choose` gives the choices for a file by its name. `notify` hears of what is skipped.
     """

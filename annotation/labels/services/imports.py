@@ -102,7 +102,7 @@ def labels_import(
 def labels_withdraw(
     *, project: Project, annotations: Sequence[int], superseded: Sequence[int], displaced: Sequence[int]
 ) -> None:
-    """Delete imported annotations, and bring back the answers and imported curations that gave way to them."""
+    """Delete imported annotations, and bring back the answers and imported curations that they displaced."""
     project_lock(project.pk)
     sentences: set[int] = set()
     for some in batches(annotations):

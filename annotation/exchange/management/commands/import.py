@@ -2,20 +2,25 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from annotation.exchange.files import file_bytes, files_under
-from annotation.exchange.services import file_read, project_for_import, reading_store, source_store
-from annotation.formats.problems import InputError
-from annotation.formats.reading import FORMATS
+from annotation.exchange.batches import Importer, batch_name
+from annotation.exchange.files import folders_of
+from annotation.exchange.models import Batch
+from annotation.exchange.options import add_reading_options, choices_of
+from annotation.exchange.plans import Plan
+from annotation.exchange.readings import Notebook, Reading, files_read
+from annotation.exchange.services import project_for_import
+from defreview.accounts.selectors import project_find
 from defreview.accounts.services import contributor_named
 from defreview.errors import Refusal
 from defreview.jobs.commands import SiteCommand
+from defreview.wording import printable
 
 
 def label_mapping(text: str) -> tuple[str, str]:
     old, _, new = text.rpartition("=")
     if not old or new.lower() not in ("term", "definition", "ignore"):
         raise ArgumentTypeError(f"{text!r} is not OLD=term, OLD=definition or OLD=ignore")
-    return old, new.lower()
+    return printable(old), new.lower()
 
 
 class Command(SiteCommand):
@@ -23,8 +28,10 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
-        parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help="a file or a folder")
-        parser.add_argument("--format", choices=list(FORMATS), help="default: detect it")
+        parser.add_argument(
+            "paths", metavar="PATH", nargs="+", type=Path, help="a file, a folder or an archive"
+        )
+        add_reading_options(parser)
         parser.add_argument(
             "--map",
             metavar="OLD=NEW",
@@ -44,33 +51,42 @@ class Command(SiteCommand):
     def run(self, **options: Any) -> None:
         if options["author"]:
             contributor_named(options["author"])
-        paths = list(files_under(options["paths"]))
-        errors = []
-        for path in paths:
-            try:
-                self.import_file(path, options)
-            except InputError as error:
-                errors.append(str(error))
-        if errors:
-            tally = (
-                f"\n{len(paths) - len(errors)} of {len(paths)} files were imported." if len(paths) > 1 else ""
-            )
+        plan = Plan(choices_of(options, dict(options["map"])), answers_of=options["author"])
+        notebook = Notebook()
+        folders = folders_of(options["paths"], notebook.add)
+        importer = self.begin(plan, options) if project_find(options["project"]) else None
+        # A project is made only for a file that can be read, so bad ones may have to wait for their report.
+        waiting: list[Reading] = []
+        errors, files = [], 0
+        try:
+            for reading, progress in files_read(folders, plan, notebook.add, self.progress):
+                files += 1
+                waiting.append(reading)
+                if importer is None and reading.error:
+                    continue
+                importer = importer or self.begin(plan, options)
+                while waiting:
+                    report = importer.store(waiting.pop(0), progress)
+                    if report.error:
+                        errors.append(report.error)
+                        continue
+                    for note in report.notes:
+                        self.remark(note)
+                    self.say(f"{report.name}: {report}")
+        finally:
+            if importer:
+                importer.finish(notebook)
+        for skipped in notebook.notes(options["project"]):
+            self.remark(skipped)
+        if errors := errors + [str(reading.error) for reading in waiting]:
+            tally = f"\n{files - len(errors):,} of {files:,} files were imported." if files > 1 else ""
             raise Refusal("\n".join(errors) + tally)
 
-    def import_file(self, path: Path, options: dict[str, Any]) -> None:
-        data = file_bytes(path)
-        reading = file_read(
-            data, str(path), format=options["format"], label_map=dict(options["map"]), progress=self.progress
+    def begin(self, plan: Plan, options: dict[str, Any]) -> Importer:
+        batch = Batch.objects.create(
+            project=project_for_import(options["project"]),
+            name=batch_name([path.name or str(path) for path in options["paths"]]),
+            state=Batch.State.IMPORTING,
+            plan=plan.to_json(),
         )
-        project = project_for_import(options["project"])
-        source = source_store(project=project, name=path.name, data=data)
-        report = reading_store(
-            project=project,
-            reading=reading,
-            source=source,
-            answers_of=options["author"],
-            progress=self.progress,
-        )
-        for note in report.notes:
-            self.remark(note)
-        self.say(f"{reading.name}: {report}")
+        return Importer(batch)
