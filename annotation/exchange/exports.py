@@ -1,40 +1,133 @@
-from collections.abc import Callable, Iterable, Iterator
+"""What the export command, the Export page and the API share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from annotation.corpora.selectors import DocumentText, documents_in_use, read_steadily
-from annotation.formats.jsonl import write_record
-from annotation.formats.records import Labelling, Record
+from django.db.models import Q
+from django.utils.text import slugify
+
+from annotation.exchange.export_records import CURATED, Selection, project_records, record_of
+from annotation.formats.label_studio import LABELLING_CONFIG
+from annotation.formats.losses import Loss, count_losses
+from annotation.formats.problems import Notify, ignore
+from annotation.formats.writing import WRITERS, write_records
 from annotation.gold.exports import gold_csv, gold_json
-from annotation.gold.selectors import document_gold, document_meanings
-from annotation.labels.selectors import curated_labels, far_links_resolved
-from annotation.text.labels import Labels
-from defreview.accounts.models import Project
+from annotation.labels.selectors import answers_current, visible_to
+from defreview.accounts.access import Access
+from defreview.accounts.models import Contributor, Project
+from defreview.errors import Refusal
 
-
-def record_of(text: DocumentText) -> Record:
-    curations = curated_labels(text)
-    labellings = {}
-    for index, sentence in enumerate(text.sentences):
-        if curation := curations.get(sentence.pk):
-            labels = far_links_resolved(Labels.from_json(curation.annotation.labels), text)
-            labellings[index] = Labelling(labels, author=curation.annotation.contributor.name)
-    return Record(text.pure, labellings, document_gold(text, inherit=False), document_meanings(text))
-
-
-def json_lines(project: Project) -> Iterator[str]:
-    for document in documents_in_use(project):
-        yield "".join(write_record(read_steadily(document, record_of)))
+__all__ = [
+    "EXPORT_FORMATS",
+    "Download",
+    "Selection",
+    "answers_held_back",
+    "export_survey",
+    "labels_selected",
+    "people_with_answers",
+    "project_export",
+    "record_of",
+]
 
 
 @dataclass(frozen=True)
-class ExportFormat:
-    extension: str
+class Download:
+    """Nothing is read before the first of the `parts` is asked for."""
+
+    name: str
     content_type: str
-    write: Callable[[Project], Iterable[str]]
+    parts: Iterator[bytes]
 
 
-EXPORT_FORMATS = {
-    "jsonl": ExportFormat(".jsonl", "application/jsonl", json_lines),
-    "gold-json": ExportFormat("-gold.json", "application/json", lambda project: [gold_json(project, None)]),
-    "gold-csv": ExportFormat("-gold.csv", "text/csv", lambda project: [gold_csv(project, None)]),
+@dataclass(frozen=True)
+class _WholeFile:
+    ending: str
+    content_type: str
+    write: Callable[[Project], str]
+
+    def parts(self, project: Project) -> Iterator[bytes]:
+        yield self.write(project).encode()
+
+
+_WITHOUT_SENTENCES = {
+    "gold-json": _WholeFile("-gold.json", "application/json", lambda project: gold_json(project, None)),
+    "gold-csv": _WholeFile("-gold.csv", "text/csv", lambda project: gold_csv(project, None)),
+    "label-studio-config": _WholeFile("-label-studio.xml", "application/xml", lambda _: LABELLING_CONFIG),
 }
+EXPORT_FORMATS = (*WRITERS, *_WITHOUT_SENTENCES)
+
+
+def people_with_answers(project: Project) -> dict[str, Contributor]:
+    """By the name that asks for them. An imported author may have the name of a member."""
+    answers = answers_current().filter(sentence__project=project)
+    people = list(Contributor.objects.filter(pk__in=answers.values("contributor")))
+    members = {person.name for person in people if person.user_id}
+    named = {
+        f"{person.name} (imported)" if person.name in members and not person.user_id else person.name: person
+        for person in people
+    }
+    return dict(sorted(named.items(), key=lambda item: item[0].casefold()))
+
+
+def labels_selected(
+    project: Project, *, answers_of: str = "", suggestions: bool = False, access: Access | None = None
+) -> Selection:
+    """Pass the `access` of whoever asks over the network: it holds back the answers that they may not see."""
+    if not answers_of:
+        return Selection(suggestions=suggestions)
+    if suggestions:
+        raise Refusal("An export holds one person's answers or the suggestions, not both.")
+    people = people_with_answers(project)
+    alike = [person for name, person in people.items() if name.casefold() == answers_of.casefold()]
+    if answers_of not in people and len(alike) != 1:
+        known = f"Those who have: {', '.join(people)}." if people else "Nobody has yet."
+        raise Refusal(f"Nobody called “{answers_of}” has answered in “{project.name}”. {known}")
+    person = people.get(answers_of) or alike[0]
+    return Selection(contributor=person, visible=visible_to(access) if access else Q())
+
+
+def project_export(
+    project: Project, format: str, selection: Selection = CURATED, *, notify: Notify = ignore
+) -> Download:
+    """After the last part, `notify` hears what the format could not hold."""
+    if file := _WITHOUT_SENTENCES.get(format):
+        if not selection.is_curated:
+            raise Refusal(f"The format {format} holds no answers or suggestions.")
+        return Download(
+            project.slug + file.ending, f"{file.content_type}; charset=utf-8", file.parts(project)
+        )
+    if format not in WRITERS:
+        raise Refusal(f"There is no format “{format}”. Choose from {', '.join(EXPORT_FORMATS)}.")
+    whose = "suggestions" if selection.suggestions else ""
+    if selection.contributor:
+        whose = slugify(selection.contributor.name)[:40] or "answers"
+    name = "-".join(filter(None, [project.slug, whose])) + WRITERS[format].ending
+    parts = write_records(project_records(project, selection), format, notify=notify)
+    return Download(name, WRITERS[format].content_type, parts)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`losses` says, for each format, what it cannot hold."""
+
+    sentences: int
+    labelled: int
+    losses: dict[str, list[str]]
+
+
+def export_survey(project: Project, selection: Selection = CURATED) -> Survey:
+    counts: Counter[Loss] = Counter()
+    sentences = labelled = 0
+    for record in project_records(project, selection):
+        counts.update(count_losses(record))
+        sentences += len(record.document.sentences)
+        labelled += len(record.labellings)
+    return Survey(sentences, labelled, {name: writer.losses(counts) for name, writer in WRITERS.items()})
+
+
+def answers_held_back(project: Project, selection: Selection) -> int:
+    if not selection.contributor:
+        return 0
+    answers = answers_current().filter(sentence__project=project, contributor=selection.contributor)
+    return answers.count() - answers.filter(selection.visible).count()

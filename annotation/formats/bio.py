@@ -14,7 +14,9 @@ _FURTHER_TAG = re.compile(r"[,|](?=[BIESUL]-)")
 
 
 def is_tag(cell: str) -> bool:
-    return cell in ("O", "o") or (len(cell) > 2 and cell[1] == "-" and bool(_PREFIXED.fullmatch(cell)))
+    return cell in ("O", "o", "T", "D", "TERM", "DEF") or (
+        len(cell) > 2 and cell[1] == "-" and bool(_PREFIXED.fullmatch(cell))
+    )
 
 
 def spans_from_tags(

@@ -1,5 +1,6 @@
 """brat standoff: a text in `x.txt`, and its spans and relations in `x.ann`."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from itertools import product
@@ -51,7 +52,9 @@ def read(source: Source) -> Iterator[Record]:
     if not (partner := source.sibling(f"{title}.txt")):
         raise InputError(source.name, None, f"its text is missing; give {title}.txt together with it")
     tally = Tally(source)
-    text = ForeignText(partner.exact_text(), Where(None), units=_UNITS)
+    is_marked = partner.data().startswith(codecs.BOM_UTF8)
+    units = [unit for unit in _UNITS if is_marked or not unit.marked]
+    text = ForeignText(partner.exact_text(), Where(None), units=units)
     # brat makes an empty file for every text, so that says nothing about what was read.
     if (answer := _answer(source, tally)).spans:
         text.answers.append(answer)

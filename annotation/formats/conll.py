@@ -99,9 +99,7 @@ def tagged_text(words: Iterable[str], tags: Iterable[str], lines: Iterable[int])
 def recognises(head: str) -> bool:
     lines = [line for line in head.split("\n")[:500] if line.strip() and not _is_comment(line)]
     rows = [_cells(line) for line in lines]
-    tagged = sum(
-        len(row) < 10 and any(is_tag(cell) or cell in ("T", "D") for cell in row[1:]) for row in rows
-    )
+    tagged = sum(len(row) < 10 and any(map(is_tag, row[1:])) for row in rows)
     return (
         len(rows) > 1 and tagged >= 0.9 * len(rows) - 1 and tagged > 1 and len(set(map(len, rows[1:-1]))) < 3
     )

@@ -25,7 +25,7 @@ def read(source: Source) -> Iterator[Record]:
         answers = _answers(fields, _member(source, fields))
         # An empty list may mean that nobody opened the text, unless it comes from our own export.
         row.text.answers = answers or [Answer(links=[], origin="answer")] * row.labelled
-        if not row.text.answers and any(key in fields for key in _SPAN_KEYS):
+        if not answers and HOME_KEY not in fields and any(key in fields for key in _SPAN_KEYS):
             rows.tally.add(
                 "a text without spans may never have been opened, so it is not labelled", fields.line
             )

@@ -54,9 +54,6 @@ class Locator:
     def _ruler_for(self, spans: Sequence[ForeignSpan]) -> Ruler:
         if all(self._fits(span, self._usual) for span in spans):
             return self._usual
-        # One misplaced span must not send the search through every unit for nothing.
-        if self._text.isascii() and "\r" not in self._text and not self._foreign.units[-1].marked:
-            return self._usual
         scores = {ruler: sum(self._fits(span, ruler) for span in spans) for ruler in self._rulers}
         best = max(scores, key=scores.__getitem__)
         # Word edges are weak evidence: without quotations, another unit must fit every span.

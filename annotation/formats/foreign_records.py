@@ -171,17 +171,18 @@ class _Builder:
             spans[index].append(Span.over([(a - shift, b - shift) for a, b in span.ranges], span.label))
             if len(spans[index]) > MAX_SPANS_IN_SENTENCE:
                 raise self._error(where, f"a sentence has more than {MAX_SPANS_IN_SENTENCE:,} spans")
-        for term, definition in self._pairs(placed, text, homes):
+        if placed.answer.links is None:
+            for span, (index, number) in homes.items():
+                if number == 0:
+                    sentence = self._sentences[first + index]
+                    links[index] += self._nearest_links(sentence, spans[index], placed.spans[span])
+        for term, definition in self._pairs(placed, text):
             (here, own), (there, other) = homes[term], homes[definition]
             if here == there:
                 links[here].append(Link(own, other))
-                continue
-            for (index, number), (far, half) in (
-                ((here, own), (there, other)),
-                ((there, other), (here, own)),
-            ):
-                target = spans[far][half]
-                far_links[index].append(FarLink(number, self._id_of(first + far), target.start, target.end))
+            else:
+                far_links[here].append(self._far_link(own, first + there, spans[there][other]))
+                far_links[there].append(self._far_link(other, first + here, spans[here][own]))
         answer = placed.answer
         unseen = {index for start, end in united(placed.unseen) for index in touched(ranges, start, end)}
         return {
@@ -195,11 +196,8 @@ class _Builder:
             if spans[index] or index not in unseen
         }
 
-    def _pairs(
-        self, placed: _Placed, text: str, homes: Mapping[Span, tuple[int, int]]
-    ) -> Iterator[tuple[Span, Span]]:
-        if placed.answer.links is None:
-            yield from self._nearest_pairs(placed, homes)
+    def _pairs(self, placed: _Placed, text: str) -> Iterator[tuple[Span, Span]]:
+        """Each link's term and definition."""
         for link in placed.answer.links or ():
             if link.one not in placed.by_key or link.other not in placed.by_key:
                 link.where.tell(self._source, "skipped a relation, because one of its ends is not a span")
@@ -212,28 +210,27 @@ class _Builder:
                 one, other = (shown(span.text_in(text)) for span in pairs[0])
                 message = f"skipped the relation of {one} and {other}, because both are {pairs[0][0].label}s"
                 link.where.tell(self._source, message)
-            for ends_in_order in (pair if pair[0].label == "term" else pair[::-1] for pair in pairs):
-                if ends_in_order[0].label != ends_in_order[1].label:
-                    yield ends_in_order
+            for first, second in pairs:
+                if first.label != second.label:
+                    yield (first, second) if first.label == "term" else (second, first)
 
-    def _nearest_pairs(
-        self, placed: _Placed, homes: Mapping[Span, tuple[int, int]]
-    ) -> Iterator[tuple[Span, Span]]:
-        terms: defaultdict[int, dict[Range, Span]] = defaultdict(dict)
-        for span in sorted(placed.spans, key=lambda span: span.start):
-            if span.label == "term":
-                terms[homes[span][0]][span.start, span.end] = span
-        for span, where in placed.spans.items():
-            if span.label == "definition" and (near := terms.get(homes[span][0])):
+    def _nearest_links(self, sentence: Sentence, spans: list[Span], where: Where) -> Iterator[Link]:
+        covered = [touched(sentence.tokens, span.start, span.end) for span in spans]
+        places = [(tokens.start, tokens.stop) for tokens in covered]
+        terms = {places[number]: number for number, span in enumerate(spans) if span.label == "term"}
+        ordered = sorted(terms)
+        for number, span in enumerate(spans):
+            if span.label == "definition" and terms:
                 self._tally.add("the file has no links, so a definition got the nearest term", where.line)
-                yield near[nearest((span.start, span.end), list(near))], span
+                yield Link(terms[nearest(places[number], ordered)], number)
 
-    def _id_of(self, index: int) -> str:
+    def _far_link(self, number: int, index: int, other: Span) -> FarLink:
+        """The sentence that it leads to needs an id, which comes from its content."""
         sentence = self._sentences[index]
         if not sentence.id:
             digest = hashlib.sha256(f"{index}\n{self._title}\n{sentence.text}".encode()).hexdigest()
             self._sentences[index] = replace(sentence, id=f"s_{digest[:16]}")
-        return self._sentences[index].id
+        return FarLink(number, self._sentences[index].id, other.start, other.end)
 
     def _error(self, where: Where, cause: str) -> InputError:
         return InputError(self._source.name, where.line, cause)

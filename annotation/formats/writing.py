@@ -23,7 +23,10 @@ WriteRows = Callable[[Iterable[Record]], Iterator[dict[str, Any]]]
 MAX_STEM_LENGTH = 60
 # JSON lets these stand in a string, but many programs take them for line ends.
 _LINE_SEPARATORS = str.maketrans({sign: f"\\u{ord(sign):04x}" for sign in "\x85\u2028\u2029"})
-_DEVICE_NAME = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d", re.IGNORECASE)
+# Windows has devices of these names, and an import takes the others for no documents.
+_RESERVED = re.compile(
+    r"con|prn|aux|nul|(?:com|lpt)\d|(?:00)?readme|licen[cs]e|copying|makefile", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,7 @@ class _Stems:
 
     def new(self, title: str) -> str:
         words = re.sub(r"[^\w()+,=-]+", " ", title).lstrip(" _=+-")[:MAX_STEM_LENGTH].strip()
-        stem = base = f"{words} text" if _DEVICE_NAME.fullmatch(words) else words or "Untitled"
+        stem = base = f"{words} text" if _RESERVED.fullmatch(words) else words or "Untitled"
         while stem.casefold() in self._taken:
             stem = f"{base} ({next(self._numbers.setdefault(base.casefold(), count(2)))})"
         self._taken.add(stem.casefold())
