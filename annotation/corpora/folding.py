@@ -46,8 +46,8 @@ def _characters(text: str) -> Iterator[Range]:
     yield start, len(text)
 
 
-def places_of(phrases: Iterable[str], text: str) -> list[Range]:
-    """Where folded phrases stand in a text that is not folded."""
+def places_of(patterns: Iterable[re.Pattern[str]], text: str) -> list[Range]:
+    """Where patterns for folded text match, as places in the text itself."""
     signs: list[str] = []
     origins: list[Range] = []
     for start, end in _characters(text):
@@ -56,5 +56,5 @@ def places_of(phrases: Iterable[str], text: str) -> list[Range]:
                 signs.append(" " if sign.isspace() else sign)
                 origins.append((start, end))
     folded = "".join(signs)
-    found = (match for phrase in phrases for match in re.finditer(re.escape(phrase), folded))
+    found = (match for pattern in patterns for match in pattern.finditer(folded))
     return sorted((origins[match.start()][0], origins[match.end() - 1][1]) for match in found)

@@ -1,10 +1,13 @@
+"""A project's guidelines and their versions. Version 0 is the default text."""
+
 from dataclasses import dataclass
-from functools import lru_cache
+from datetime import datetime
 from pathlib import Path
 
+from django.db.models import QuerySet
 from django.utils.safestring import SafeString
-from markdown_it import MarkdownIt
 
+from annotation.labels.guidelines_markdown import rendered
 from annotation.labels.models import Guidelines
 from defreview.accounts.models import Project
 
@@ -14,16 +17,24 @@ DEFAULT_TEXT = Path(__file__).with_name("guidelines.md")
 @dataclass(frozen=True)
 class ShownGuidelines:
     version: int
-    html: SafeString
+    markdown: str
+    author: str = ""
+    created_at: datetime | None = None
+
+    @property
+    def html(self) -> SafeString:
+        return rendered(self.markdown)
 
 
-def guidelines_of(project: Project) -> ShownGuidelines:
-    latest = Guidelines.objects.filter(project=project).order_by("version").last()
-    if latest is None:
-        return ShownGuidelines(0, _rendered(DEFAULT_TEXT.read_text(encoding="utf-8")))
-    return ShownGuidelines(latest.version, _rendered(latest.markdown))
+def guidelines_saved(project: Project) -> QuerySet[Guidelines]:
+    """Newest first."""
+    return Guidelines.objects.filter(project=project).select_related("author").order_by("-version")
 
 
-@lru_cache(maxsize=32)
-def _rendered(markdown: str) -> SafeString:
-    return SafeString(MarkdownIt("commonmark", {"html": False}).enable("table").render(markdown))
+def guidelines_of(project: Project, version: int | None = None) -> ShownGuidelines:
+    """Today's, or those that held at that version."""
+    saved = guidelines_saved(project)
+    row = (saved if version is None else saved.filter(version__lte=version)).first()
+    if row is None:
+        return ShownGuidelines(0, DEFAULT_TEXT.read_text(encoding="utf-8"))
+    return ShownGuidelines(row.version, row.markdown, row.author.name, row.created_at)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
@@ -32,11 +33,13 @@ def _editable(access: Access, formula: Formula) -> bool:
 
 def _history_html(request: HttpRequest, access: Access, formula: Formula, rows: list[dict[str, Any]]) -> str:
     changes = list(changes_to(formula, [row["identifier"] for row in rows])[: CHANGES_SHOWN + 1])
+    flags = list(formula.flags.select_related("author").annotate(reply_count=Count("replies")).order_by("pk"))
     context = {
         "formula": formula,
         "changes": with_differences(access.project, changes[:CHANGES_SHOWN]),
         "has_more": len(changes) > CHANGES_SHOWN,
-        "flags": formula.flags.filter(resolved_at=None).select_related("author").order_by("pk"),
+        "flags": [flag for flag in flags if not flag.resolved_at],
+        "resolved": sum(bool(flag.resolved_at) for flag in flags),
         "editable": _editable(access, formula),
     }
     return render_to_string("gold/formula_history.html", context, request)

@@ -1,4 +1,4 @@
-from annotation.labels.urls import labelling, reading
+from annotation.labels.urls import labelling, oversight, reading
 
 app_name = "labels"
-urlpatterns = [*labelling.urlpatterns, *reading.urlpatterns]
+urlpatterns = [*labelling.urlpatterns, *reading.urlpatterns, *oversight.urlpatterns]

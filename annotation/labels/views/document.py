@@ -2,21 +2,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_safe
 
-from annotation.corpora.models import Document, Flag
+from annotation.corpora.models import Document
 from annotation.corpora.reshaping import successors_of
 from annotation.corpora.selectors import documents_visible, sentences_of
-from annotation.labels import services
 from annotation.labels.cards import Card, cards_around, cards_json
+from annotation.labels.threads import threads_read, threads_visible
 from annotation.labels.views.editing import sentence_or_404
 from annotation.labels.views.pages import editor_context
-from defreview.accounts.access import Access, back, project_view
+from defreview.accounts.access import Access, project_view
 
 SENTENCES_PER_PAGE = 150
 
@@ -49,14 +48,14 @@ def document(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     page = paginator.get_page(request.GET.get("page"))
     shown = set(page)
     cards = cards_around(access, shown)
-    flags = Flag.objects.filter(sentence__in=shown, resolved_at=None, reply_to=None)
-    open_flags = list(flags.select_related("author", "sentence").order_by("sentence__start", "pk"))
+    flags = threads_visible(access).filter(sentence__in=shown, resolved_at=None)
+    threads = threads_read(access, flags.order_by("sentence__start", "pk"))
     context = {
         "document": row,
         "page": page,
         "paragraphs": list(_paragraphs(row, cards[: len(shown)])),
-        "flags": open_flags,
-        "flagged": {flag.sentence_id for flag in open_flags},
+        "threads": threads,
+        "flagged": {thread.flag.sentence_id for thread in threads},
     }
     is_active = row.state == Document.State.READY and not access.project.archived_at
     if is_active and (access.is_annotator or access.is_lead):
@@ -73,13 +72,3 @@ def sentence(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     page = sentences_of(today.document).filter(start__lt=today.start).count() // SENTENCES_PER_PAGE + 1
     address = reverse("labels:document", args=[access.project.slug, today.document_id])
     return redirect(f"{address}?page={page}#s{today.pk}")
-
-
-@require_POST
-@project_view()
-def resolve_flag(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    flag = get_object_or_404(Flag.objects.select_related("sentence"), pk=pk, sentence__project=access.project)
-    if not access.is_lead and flag.author_id != access.contributor.pk:
-        raise PermissionDenied("Only a lead or its author can resolve a flag.")
-    services.flag_resolve(flag=flag)
-    return back(request, reverse("labels:document", args=[access.project.slug, flag.sentence.document_id]))

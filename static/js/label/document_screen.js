@@ -14,6 +14,7 @@ const STEPS_IN_TEXT = { ArrowDown: 1, ArrowUp: -1 };
 
 const text = document.getElementById("document");
 const dock = document.getElementById("dock");
+const threadsLink = document.querySelector("[data-threads-link]");
 const sentences = () => [...text.querySelectorAll("[data-sentence]")];
 const nodeOf = (sheet) => document.getElementById(`s${sheet.card.id}`);
 const sheetOf = (node) => editor.desk.get(Number(node.dataset.sentence));
@@ -50,6 +51,8 @@ function select(node) {
   current = node;
   node.tabIndex = 0;
   node.classList.add("current");
+  threadsLink.href = text.dataset.threads.replace(/0(?=\/threads\/$)/, node.dataset.sentence);
+  threadsLink.hidden = false;
 }
 
 function open(node) {
@@ -152,6 +155,7 @@ document.addEventListener("keydown", (event) => {
   if (step && editor?.sheet) open(neighbour(step) ?? current);
   else if (step) ((isChosen && neighbour(step)) || current).focus();
   else if (key === "Enter" && !event.repeat) open(current);
+  else if (key === "c" && isChosen) threadsLink.click();
   else if (key === "r" && editor && isChosen && !event.repeat) blankRestOfParagraph();
   else return;
   event.preventDefault();

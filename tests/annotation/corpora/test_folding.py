@@ -1,3 +1,4 @@
+import re
 import unicodedata
 
 import pytest
@@ -5,6 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.corpora.folding import fold, places_of
+
+
+def places(typed, text):
+    return places_of([re.compile(re.escape(fold(typed)))], text)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +35,7 @@ from annotation.corpora.folding import fold, places_of
 )
 def test_words_are_found_however_they_are_written(typed, text, found):
     assert fold(typed) in fold(text)
-    assert [text[start:end] for start, end in places_of([fold(typed)], text)] == [found]
+    assert [text[start:end] for start, end in places(typed, text)] == [found]
 
 
 @pytest.mark.parametrize(("typed", "text"), [("=", "a ≠ b"), ("カ", "ガ"), ("कल", "कुल"), ("하", "한")])
@@ -40,5 +45,5 @@ def test_marks_that_change_the_meaning_count(typed, text):
 
 @given(st.text("aAé\u0301ßﬁİΣς \u00a0\u200b≠\u0338=ｶﾞ한\u1100\u1161ि¨", max_size=12))
 def test_whatever_the_database_finds_can_be_highlighted(text):
-    assert bool(fold(text)) == bool(places_of(filter(None, [fold(text)]), text))
+    assert not fold(text) or places(text, text)
     assert fold(text) == fold(unicodedata.normalize("NFD", text))
