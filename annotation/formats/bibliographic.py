@@ -4,12 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|2[01])\d\d(?!\d)")
-
-
-def year_in(date: str) -> int | None:
-    found = _YEAR.search(date)
-    return int(found[0]) if found else None
+from annotation.formats.manuscript import year_in
 
 
 def listed(names: str) -> list[str]:

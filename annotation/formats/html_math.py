@@ -34,10 +34,19 @@ def formula_in(element: Element) -> tuple[str, bool] | None:
         return authors_tex(element.get("alt", "")), bool(classes & _DISPLAYED)
     if name == "mjx-container" or classes & _WRAPPERS:
         return _typeset(element)
+    if name == "div" and "math" in classes and element.find(".//img") is not None:
+        return _typeset(element)[0], True
+    if is_rendering(element) and _is_for_mathml(element):
+        return _typeset(element)
     if name == "table" and classes & {"ltx_equation", "ltx_equationgroup"}:
         rows = [[tex_of(math) for math in row.iter("math")] for row in element.iter("tr")]
         return math_writing.table(rows, "aligned"), True
     return None
+
+
+def _is_for_mathml(rendering: Element) -> bool:
+    script = rendering.getnext()
+    return script is not None and script.get("type") == "math/mml"
 
 
 def _typeset(wrapper: Element) -> tuple[str, bool]:

@@ -52,7 +52,7 @@ _LEFT_OUT = {
     **dict.fromkeys(_names("table ltx_tabular"), "tables"),
     **dict.fromkeys(_names("pre ltx_listing ltx_verbatim"), "code listings"),
     **dict.fromkeys(
-        _names("references reflist ref-list ltx_bibliography doc-bibliography"), "reference lists"
+        _names("references reflist refbegin ref-list ltx_bibliography doc-bibliography"), "reference lists"
     ),
 }
 _FLOATS = _names("figure figcaption thumb ltx_note")
@@ -123,11 +123,14 @@ class _Page(Walker):
         name, classes = name_of(element), classes_of(element)
         kinds = [name, element.get("role", ""), *sorted(classes)]
         if formula := formula_in(element):
-            self.formula(element, formula[0], display=formula[1])
-        elif element is self._title or _is_unseen(element, classes):
+            self.formula(formula[0], display=formula[1])
+        elif element is self._title:
+            # What stood above the title, such as a box headed "See also", ends here.
+            self._skipped_level = None
+        elif _is_unseen(element, classes):
             return
         elif name == "pre":
-            self.report(element, "code listings left out")
+            self.report("code listings left out")
             self.begin()
         elif (what := next(filter(None, map(_LEFT_OUT.get, kinds)), "")) and not _is_layout(element):
             self.aside(element, what)
@@ -139,7 +142,7 @@ class _Page(Walker):
             with self.apart():
                 self.children(element)
         elif name in _BLOCKS or name == "li":
-            with self.block(element, "item" if name == "li" else "prose"):
+            with self.block("item" if name == "li" else "prose"):
                 self.children(element)
         elif name == "a" and (target := _target(element)):
             with self.styled("link", target=target):
@@ -153,7 +156,7 @@ class _Page(Walker):
             if kind == "text":
                 self.write(piece)
             elif tex := authors_tex(piece):
-                self.write_formula(tex, display=kind == "display")
+                self.formula(tex, display=kind == "display")
 
     def _heading(self, element: Element, classes: set[str]) -> None:
         # LaTeXML sets "Theorem 1." and "Proof." as headings, but they open no section.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from annotation.formats.bibliographic import metadata, year_in
+from annotation.formats.bibliographic import metadata
+from annotation.formats.manuscript import year_in
 from annotation.formats.mathml import authors_tex, tex_of
 from annotation.formats.problems import InputError, Note
 from annotation.formats.records import Record
@@ -80,8 +81,8 @@ class _Article(Walker):
     def part(self, element: Element) -> None:
         name = name_of(element)
         if name == "sub-article":
-            self.report(element, "sub-articles, such as reviews and translations, left out")
-        elif name in ("notes", "bio"):
+            self.source.notify(Note(self.source.name, line_of(element), "left out a sub-article"))
+        elif name in ("notes", "bio") or re.match(r"Publisher.s [Nn]ote", text_of(element)):
             self.aside(element, "publisher's notes")
         elif name == "body" and len(element) and name_of(element[0]) != "sec":
             # Text without a heading is no part of the abstract before it.
@@ -91,9 +92,9 @@ class _Article(Walker):
             self.section("Footnotes" if name == "fn-group" else "Figures and tables")
             for child in element.iterfind("*"):
                 if name_of(child) != "title":
-                    self.visit(child)
+                    self.enter(child)
         else:
-            self.visit(element)
+            self.enter(element)
 
     def visit(self, element: Element) -> None:
         name = name_of(element)
@@ -109,7 +110,7 @@ class _Article(Walker):
             with self.apart():
                 self.children(element)
         elif name in _BLOCKS or name == "list-item":
-            with self.block(element, "item" if name == "list-item" else "prose"):
+            with self.block("item" if name == "list-item" else "prose"):
                 self._inside_block(element)
         elif name in _MARKS or name in ("ext-link", "uri"):
             with self.styled(_MARKS.get(name, "link"), target=element.get(_LINK, "")):
@@ -117,7 +118,7 @@ class _Article(Walker):
         elif name == "alternatives":
             shown = [child for child in element if not _UNSEEN.fullmatch(name_of(child))]
             for child in shown[:1]:
-                self.visit(child)
+                self.enter(child)
         elif name == "break":
             self.write(" ")
         else:
@@ -144,7 +145,7 @@ class _Article(Walker):
             self.section(title)
         for child in element:
             if child is not heading:
-                self.visit(child)
+                self.enter(child)
 
     def _formula(self, element: Element) -> None:
         display = name_of(element) == "disp-formula" or element.get("display") == "block"
@@ -158,7 +159,8 @@ class _Article(Walker):
             tex = " ".join(map(tex_of, marked_up))
         is_picture = any(True for _ in element.iter("{*}graphic", "{*}inline-graphic"))
         if tex.strip() or marked_up or is_picture:
-            self.formula(element, tex, display=display)
+            self.write((element.text or "").lstrip() if name_of(element).endswith("formula") else "")
+            self.formula(tex, display=display)
             self.write("".join(child.tail or "" for child in element).strip())
         elif display:
             self.begin("display", opens_paragraph=False)

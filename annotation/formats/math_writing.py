@@ -23,9 +23,9 @@ _SYMBOLS = (
     {sign: tex for sign, tex in _DELIMITERS.items() if sign}
     | _commands(
         "## $$ %% && __ \\backslash ~sim ±pm ∓mp ×times ÷div ·cdot ⋅cdot ∙cdot ∘circ •bullet ⋆star †dagger "
-        "⊕oplus ⊗otimes ⊙odot ∩cap ∪cup ∧wedge ∨vee ∖setminus ≤le ≥ge ⩽leqslant ⩾geqslant ≠ne ≪ll ≫gg "
+        "⊕oplus ⊗otimes ⊙odot ∩cap ∪cup ∧wedge ∨vee ∖setminus ≤leq ≥geq ⩽leqslant ⩾geqslant ≠neq ≪ll ≫gg "
         "≈approx ∼sim ≃simeq ≅cong ≡equiv ∝propto ≔coloneqq ≜triangleq ≺prec ≻succ ∈in ∊in ∉notin ∋ni "
-        "⊂subset ⊃supset ⊆subseteq ⊇supseteq ⊥perp ⊤top ∥parallel ∣mid →to ←leftarrow ↔leftrightarrow "
+        "⊂subset ⊃supset ⊆subseteq ⊇supseteq ⊥perp ⊤top →to ←leftarrow ↔leftrightarrow "
         "⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow ⟶longrightarrow ⟹Longrightarrow ↦mapsto ↑uparrow ↓downarrow "
         "∀forall ∃exists ¬neg ∅emptyset ∞infty ∂partial ∇nabla ∆Delta √surd …ldots ⋯cdots ⋮vdots ⋱ddots "
         "∑sum ∏prod ∐coprod ∫int ∬iint ∭iiint ∮oint ⋃bigcup ⋂bigcap ⋀bigwedge ⋁bigvee ⨁bigoplus ⨂bigotimes"
@@ -37,7 +37,8 @@ _SYMBOLS = (
 _ACCENTS_ABOVE = _commands(
     "^hat ˆhat \u0302hat ~tilde ˜tilde ∼tilde \u0303tilde ¯bar ‾bar ˉbar \u0304bar \u0305bar _bar →vec "
     "\u20d7vec ⇀vec ˙dot .dot \u0307dot ¨ddot \u0308ddot ˇcheck \u030ccheck ˘breve \u0306breve ´acute "
-    "\u0301acute `grave \u0300grave ˚mathring \u030amathring ⏞overbrace ︷overbrace ←overleftarrow"
+    "\u0301acute `grave \u0300grave ˚mathring \u030amathring ⏞overbrace ︷overbrace ←overleftarrow "
+    "ˊacute ˋgrave"
 )
 _ACCENTS_BELOW = _commands(
     "_underline ¯underline ‾underline \u0332underline ⏟underbrace ︸underbrace →underrightarrow"
@@ -193,11 +194,9 @@ def _symbol(character: str, variant: str) -> str:
 
 
 def _other(character: str, font: str) -> str:
-    if character.isascii():
-        return f"{font}{{{character}}}" if character.isdigit() and font == r"\mathbf" else character
     if unicodedata.category(character) in ("Mn", "Cc", "Cf", "Co"):
         return ""
-    return character
+    return f"{font}{{{character}}}" if character.isdigit() and font == r"\mathbf" else character
 
 
 def words_and_symbols(characters: str, variant: str) -> str:

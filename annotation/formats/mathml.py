@@ -1,6 +1,7 @@
 """The TeX of a formula in XML or HTML: the author's own where the file has it, else from its MathML."""
 
 import re
+from itertools import groupby
 
 from annotation.formats import math_writing as tex
 from annotation.formats.xml_trees import Element, name_of, text_of
@@ -8,12 +9,13 @@ from annotation.formats.xml_trees import Element, name_of, text_of
 _TEX_ENCODINGS = ("application/x-tex", "application/x-latex", "tex", "latex")
 _WRAPPINGS = (("$$", "$$"), ("$", "$"), (r"\[", r"\]"), (r"\(", r"\)"))
 _ENVIRONMENT = re.compile(r"\\(?:begin|end)\{(?:equation\*?|displaymath|math)\}")
-_COMMENT_OR_LABEL = re.compile(r"\\(?:label|tag\*?)\{[^{}]*\}|\\no(?:number|tag)\b|(\\.)|%[^\n]*+\n")
+_COMMENT_OR_LABEL = re.compile(r"\\(?:label|tag\*?)\{[^{}]*\}|\\no(?:number|tag)\b|%[^\n]*+\n|(\\.|%[^\n]*+)")
 # Publishers' own commands for bold and for upright Greek.
 _HOUSE_STYLE = re.compile(
     r"\\(?:(varvec|mathbfit)|[uU]p(?!(?:arrow|downarrow|lus|silon|harpoon[a-z]*|uparrows)\b)([A-Za-z]+))\b"
 )
 _UNSEEN = {"annotation", "annotation-xml", "mphantom", "maligngroup", "malignmark", "none", "mprescripts"}
+_UPRIGHT_LETTER = re.compile(r"\\mathrm\{[A-Za-z]\}")
 _SIZED = re.compile(r"-?\d*\.?\d+")
 
 
@@ -66,7 +68,7 @@ def _converted(element: Element, variant: str) -> str:
     match kind:
         case _ if kind in _UNSEEN or kind == "apply":
             return ""
-        case "mi" | "mo" | "mn" | "ci" | "cn":
+        case "mi" | "mo" | "mn" | "ci" | "cn" if not len(element):
             return tex.name(text_of(element), variant)
         case "mtext" | "ms":
             return tex.text(re.sub(r"\s+", " ", "".join(map(str, element.itertext()))), variant)
@@ -108,10 +110,18 @@ def _row(element: Element, parts: list[str]) -> str:
     """Brackets at its ends grow with what they hold."""
     if len(parts) > 1 and (opening := _bracket(element[0])) and opening in "([{|‖⟨":
         if closing := _bracket(element[-1]):
-            return tex.fenced(opening, tex.joined(parts[1:-1]), closing)
+            return tex.fenced(opening, _spelled(parts[1:-1]), closing)
         if opening == "{" and name_of(element[1]) == "mtable" and not any(parts[2:]):
             return tex.fenced(opening, parts[1], "")
-    return tex.joined(parts)
+    return _spelled(parts)
+
+
+def _spelled(parts: list[str]) -> str:
+    """Some programs write an upright word letter by letter."""
+    return tex.joined(
+        tex.name("".join(letter[-2] for letter in run), "normal") if is_word else tex.joined(run)
+        for is_word, run in groupby(filter(None, parts), lambda part: bool(_UPRIGHT_LETTER.fullmatch(part)))
+    )
 
 
 def _bracket(element: Element) -> str:

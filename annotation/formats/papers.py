@@ -17,6 +17,7 @@ from annotation.text.tokenising import find_formulae, tokenise
 
 _KEYS = ("title", "sections", "year", "venue", "categories", "authors")
 _STRING_OR_BRACKET = re.compile(r'"((?:[^"\\\n]|\\.)*+)"(\s*:)?|[][{}]|"')
+_NO_FORMULA = re.compile(r'\$[ ,.)?]|[ (,]\$|\\[][]|"')
 _ESCAPES = {"&quot;": '"', "&apos;": "'", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
 # Text that was once XML may still hold its escapes; a soft hyphen is what is left of a line's end.
 _LEFTOVERS = re.compile("|".join(_ESCAPES) + "|\xad ")
@@ -101,8 +102,7 @@ def _formulae(text: str) -> list[Range]:
         (start, end)
         for start, end in (find_formulae(text) if "$" in text else ())
         if not (text[start - 1 : start] + text[end : end + 1]).strip(" ()[],.;:?!-'’\"“”")
-        and text[start + 1] not in " ,.)"
-        and text[end - 2] not in " (,"
+        and not _NO_FORMULA.search(text, start, end)
     ]
 
 

@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
 from itertools import islice
@@ -14,10 +15,12 @@ from annotation.formats.decoding import storable
 from annotation.formats.office import xml_parts
 from annotation.formats.problems import InputError, Note
 from annotation.formats.sources import Source
-from annotation.formats.table_columns import HEADER_ROWS, SAMPLE_ROWS, Row, header_strength, usual_width
+from annotation.formats.table_columns import HEADER_ROWS, SAMPLE_ROWS, Row, header_strength, width_of
 
 MAX_ROWS = 2**20
-MAX_CELLS = 10_000_000
+MAX_CHARACTERS = 200_000_000
+# An empty cell takes memory too.
+_CHARACTERS_PER_CELL = 10
 MAX_COLUMNS = 1_000
 
 _SEPARATORS = "\t;,|"
@@ -36,7 +39,7 @@ def csv_rows(source: Source) -> list[Row]:
     else:
         separator = _separator(lines[first : first + SAMPLE_ROWS], source)
     try:
-        return _bounded(_parsed(lines, separator, source, strict=True), source)
+        return _bounded(_parsed(lines, separator, source, strict=True), source, MAX_CHARACTERS)[0]
     except _QuoteError as error:
         # Files with tabs, or with one column, are often written with no thought of quoting.
         if separator not in ("\t", _NO_SEPARATOR):
@@ -44,7 +47,7 @@ def csv_rows(source: Source) -> list[Row]:
         source.notify(
             Note(source.name, error.note.line, "quotation marks do not pair, so all are read as text")
         )
-        return _bounded(enumerate((line.split(separator) for line in lines), 1), source)
+        return _bounded(enumerate((line.split(separator) for line in lines), 1), source, MAX_CHARACTERS)[0]
 
 
 def excel_sheets(source: Source) -> list[tuple[str, list[Row]]]:
@@ -60,7 +63,7 @@ def excel_sheets(source: Source) -> list[tuple[str, list[Row]]]:
         while parts:
             archive.writestr(*parts.popitem())
     sheets = []
-    budget = _Budget()
+    room = MAX_CHARACTERS
     try:
         with warnings.catch_warnings(action="ignore"):
             for sheet in openpyxl.load_workbook(checked, read_only=True, data_only=True, keep_links=False):
@@ -70,7 +73,8 @@ def excel_sheets(source: Source) -> list[tuple[str, list[Row]]]:
                 # Many programs state a wrong size.
                 sheet.reset_dimensions()  # type: ignore[attr-defined]
                 values = ([_shown(value) for value in row] for row in sheet.iter_rows(values_only=True))
-                if rows := _bounded(enumerate(values, 1), source, budget):
+                rows, room = _bounded(enumerate(values, 1), source, room)
+                if rows:
                     sheets.append((sheet.title, rows))
     except InputError:
         raise
@@ -84,31 +88,21 @@ class _QuoteError(InputError):
     pass
 
 
-class _Budget:
-    cells = MAX_CELLS
-
-
 def _separator(sample: Sequence[str], source: Source) -> str:
     """The one that gives the best header, or else the same number of cells in most rows."""
 
-    def merit(separator: str) -> tuple[int, float, int]:
-        rows = _bounded(_parsed(sample, separator, source, strict=False), source)
-        head = [(header_strength(cells, source.columns), len(cells)) for _, cells in rows[:HEADER_ROWS]]
-        strength, width = max(head, default=(0, 0))
-        if strength:
-            return strength, width > 1, separator == _NO_SEPARATOR
-        width = usual_width(rows)
-        cells = [cell for _, cells in rows for cell in cells[1:] if len(cells) == width]
-        even = sum(len(cells) == width for _, cells in rows) / max(len(rows), 1)
-        return (0, 0.6, 0) if separator == _NO_SEPARATOR else (0, even if cells else 0, 0)
+    def merit(separator: str) -> tuple[int, float]:
+        rows = [cells for _, cells in _parsed(sample, separator, source, strict=False) if any(cells)]
+        head = [(header_strength(cells, source.columns), len(cells) > 1) for cells in rows[:HEADER_ROWS]]
+        if any(strength for strength, _ in head):
+            return max(head)
+        # A sign that always has a space after it is punctuation.
+        if separator != "\t" and not any(re.search(rf'[{separator}](?! [^"])', line) for line in sample):
+            return 0, 0.5 if separator == _NO_SEPARATOR else 0
+        widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+        return 0, max(widths.values(), default=0) / max(len(rows), 1)
 
-    # A comma before a space is punctuation, unless a header says otherwise.
-    candidates = [sign for sign in _SEPARATORS if any(sign in line for line in sample)]
-    merits = {sign: merit(sign) for sign in (*candidates, _NO_SEPARATOR)}
-    for sign in set(candidates) - {"\t"}:
-        if not merits[sign][0] and not any(re.search(rf'[{sign}](?! [^"])', line) for line in sample):
-            del merits[sign]
-    return max(merits, key=merits.__getitem__)
+    return max((_NO_SEPARATOR, *_SEPARATORS), key=merit)
 
 
 def _parsed(lines: Iterable[str], separator: str, source: Source, *, strict: bool) -> Iterator[Row]:
@@ -128,29 +122,28 @@ def _parsed(lines: Iterable[str], separator: str, source: Source, *, strict: boo
         raise _QuoteError(source.name, start, cause) from error
 
 
-def _bounded(rows: Iterable[Row], source: Source, budget: _Budget | None = None) -> list[Row]:
-    """Without empty rows, empty cells at the ends of rows, and white space around cells."""
-    budget = budget or _Budget()
+def _bounded(rows: Iterable[Row], source: Source, room: int) -> tuple[list[Row], int]:
+    """Without empty rows, and white space around cells. `room` is the number of characters left."""
     kept = []
     for line, cells in rows:
-        budget.cells -= len(cells) or 1
+        room -= _CHARACTERS_PER_CELL * max(len(cells), 1) + sum(map(len, cells))
         cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if line > MAX_ROWS or budget.cells < 0 or len(cells) > MAX_COLUMNS:
+        if line > MAX_ROWS or room < 0 or width_of(cells) > MAX_COLUMNS:
             raise _too_large(source, line)
-        if cells:
+        if any(cells):
             kept.append((line, cells))
-    return kept
+    return kept, room
 
 
 def _too_large(source: Source, line: int) -> InputError:
-    limit = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells"
+    limit = f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CHARACTERS:,} characters"
     return InputError(source.name, line, f"the table is over the limit of {limit}; split it")
 
 
 def _shown(value: Any) -> str:
     if isinstance(value, str):
+        if len(value) > csv.field_size_limit():
+            raise ValueError(f"a cell is longer than the limit of {csv.field_size_limit():,} characters")
         # Excel writes a control character, such as a carriage return, as _x000D_.
         return storable(re.sub(r"_x(00[01][0-9A-F])_", lambda code: chr(int(code[1], 16)), value))
     if isinstance(value, bool):

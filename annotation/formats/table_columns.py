@@ -1,12 +1,11 @@
 """Finds a table's header, and the part that each column plays."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-# A row's line or number, and its cells. No row is empty or ends in an empty cell.
+# A row's line or number, and its cells, of which at least one is filled.
 Row = tuple[int, list[str]]
 
 HEADER_ROWS = 30
@@ -36,12 +35,16 @@ class ColumnError(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """`line` is the header's. Without one, the columns are named by their numbers."""
+    """Without a header, the columns are named by their numbers."""
 
     columns: list[str]
-    line: int | None
+    header: Row | None
     above: Sequence[Row]
     rows: Sequence[Row]
+
+    @property
+    def line(self) -> int | None:
+        return self.header[0] if self.header else None
 
     def holds_prose(self, column: int) -> bool:
         cells = [row[column] for _, row in self.rows[:SAMPLE_ROWS] if column < len(row) and row[column]]
@@ -59,25 +62,23 @@ def header_strength(cells: Iterable[str], wanted: Mapping[str, str]) -> int:
     return len(parts) if "text" in parts or len(parts) > 1 else 0
 
 
-def usual_width(rows: Sequence[Row]) -> int:
-    widths = Counter(len(cells) for _, cells in rows[:SAMPLE_ROWS])
-    return max(widths, key=lambda width: (widths[width], width), default=0)
+def width_of(cells: Sequence[str]) -> int:
+    """Up to the last filled cell."""
+    return next((number for number in range(len(cells), 0, -1) if cells[number - 1]), 0)
 
 
 def find_table(rows: Sequence[Row], wanted: Mapping[str, str]) -> Table:
     """The header is the row that names most parts, or else the first full row if it holds no prose."""
-    ranks = [(header_strength(cells, wanted), len(cells) > 1) for _, cells in rows[:HEADER_ROWS]]
-    width = usual_width(rows)
+    ranks = [(header_strength(cells, wanted), width_of(cells) > 1) for _, cells in rows[:HEADER_ROWS]]
     start = ranks.index(max(ranks))
+    header: Row | None = rows[start]
     if not ranks[start][0]:
-        start = next(index for index, (_, cells) in enumerate(rows) if len(cells) >= width)
-        if any(_is_sentence(cell) for cell in rows[start][1]):
-            names = _named([""] * max(len(cells) for _, cells in rows))
-            above = start if start and not any(_ends(cells) for _, cells in rows[:start]) else 0
-            return Table(names, None, rows[:above], rows[above:])
-    line, cells = rows[start]
-    width = usual_width(rows[start + 1 :])
-    return Table(_named(cells + [""] * (width - len(cells))), line, rows[:start], rows[start + 1 :])
+        full = min(median_low(width_of(cells) for _, cells in rows[:SAMPLE_ROWS]), 2)
+        start = next(n for n, (_, cells) in enumerate(rows) if width_of(cells) >= full)
+        header = None if any(map(_is_sentence, rows[start][1])) else rows[start]
+    width = max(width_of(cells) for _, cells in rows[start:])
+    names = [*(header[1] if header else ()), *[""] * width][:width]
+    return Table(_named(names), header, rows[:start], rows[start + bool(header) :])
 
 
 def choose_columns(table: Table, wanted: Mapping[str, str], chosen: dict[str, str]) -> None:
@@ -123,12 +124,7 @@ def _named(cells: Sequence[str]) -> list[str]:
 
 
 def _is_sentence(cell: str) -> bool:
-    words = len(cell.split())
-    return words > 2 * _FEWEST_WORDS or (words > 1 and _ends([cell]))
-
-
-def _ends(cells: Sequence[str]) -> bool:
-    return any(cell.endswith((".", "?", "!")) and not cell.endswith((" no.", " No.")) for cell in cells)
+    return len(cell.split()) > (2 if cell.endswith((".", "?", "!")) else _FEWEST_WORDS)
 
 
 def _folded(name: str) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
-from annotation.formats.bibliographic import listed, metadata, year_in
+from annotation.formats.bibliographic import listed, metadata
+from annotation.formats.manuscript import year_in
 from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.formats.problems import InputError, Note
 from annotation.formats.records import Labelling, Record
@@ -67,11 +68,7 @@ class TableReader:
         for line, cells in table.rows:
             filled = {name: cell for name, cell in zip(table.columns, cells, strict=False) if cell}
             parts = {part: filled[name] for part, name in chosen.items() if name in filled}
-            if (
-                table.line
-                and len(filled) == len(cells)
-                and all(name == cell for name, cell in filled.items())
-            ):
+            if table.header and cells == table.header[1]:
                 self.note(line, "skipped a row that repeats the header")
             elif not any(map(str.isalnum, _passage(parts.get("text", ""), count()).text)):
                 self.note(line, f"skipped a row with no words under {chosen['text']!r}")

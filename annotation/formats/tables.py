@@ -15,6 +15,7 @@ from annotation.formats.table_columns import (
     find_table,
     header_strength,
     part_named,
+    width_of,
 )
 from annotation.formats.table_rows import TableReader
 
@@ -27,11 +28,12 @@ def read_csv(source: Source) -> Iterator[Record]:
     reader = TableReader(source, title_and_suffix(source.name)[0])
     table = find_table(rows, source.columns)
     chosen = _chosen(table, source, reader)
+    _, first = table.header or table.rows[0]
     for line, cells in table.rows:
-        if len(cells) > len(table.columns):
+        if len(cells) > len(first) and width_of(cells) > width_of(first):
             raise reader.error(
                 line,
-                f"the row has {len(cells)} cells, but the header has {len(table.columns)}; "
+                f"the row has {len(cells)} cells, but the first has {len(first)}; "
                 "put quotation marks around a cell that holds the separator",
             )
     yield from reader.records(table, chosen)
@@ -55,8 +57,6 @@ def read_excel(source: Source) -> Iterator[Record]:
             reader.note(None, "no column is the text, so the sheet is skipped")
             continue
         settled.append((reader, table, _chosen(table, source, reader)))
-        if beyond := [line for line, cells in table.rows if len(cells) > len(table.columns)]:
-            reader.note(beyond[0], f"rows whose cells beyond the last column are left out: {len(beyond)}")
     for reader, table, chosen in settled:
         yield from reader.records(table, chosen)
 

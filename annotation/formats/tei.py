@@ -13,6 +13,7 @@ from annotation.formats.sources import Format, Source
 from annotation.formats.walking import EQUATION_NUMBER, Walker
 from annotation.formats.xml_trees import Element, line_of, name_of, read_xml, root_name, text_of
 from annotation.text.documents import MarkKind
+from annotation.text.tokenising import ABBREVIATIONS
 
 _MARKS: dict[str, MarkKind] = {
     "italic": "italic",
@@ -27,6 +28,11 @@ _LEFT_OUT = {
     "listBibl": "reference lists",
     "eg": "code listings",
 }
+_CAPTION = re.compile(r"(?:Figure|Fig\.|Table) \d+ ?:")
+# The raised number of a footnote, which GROBID leaves after a full stop and before the footnote itself.
+_FOOTNOTE_SIGN = re.compile(r"((?:(?<![\w.])[^\W\d]{3,}+|[])]|^)\.) ?\d{1,2}(?= [A-Z]|\Z)")
+_FOOTNOTE_START = re.compile(r"^()\d{1,2} (?=[A-Z][a-z]* [a-z])")
+_SPACE_BEFORE_STOP = re.compile(r" (?=[.,](?: |\Z))")
 _NUMBER_AT_END = re.compile(rf" {EQUATION_NUMBER}$")
 
 
@@ -74,6 +80,15 @@ class _Paper(Walker):
         name = name_of(element)
         if name in _LEFT_OUT:
             self.aside(element, _LEFT_OUT[name])
+        elif name == "p" and _CAPTION.match(text_of(element)):
+            self.aside(element, _LEFT_OUT["figure"])
+        elif name == "p":
+            # GROBID also starts a paragraph where a column or a figure interrupts a sentence.
+            if not (text_of(element)[:1].islower() and self.is_mid_sentence):
+                self.begin()
+            self.write(" ")
+            element.text = self._without_signs(_FOOTNOTE_START, element.text or "")
+            self.children(element)
         elif name == "formula":
             self._formula(element)
         elif name == "head":
@@ -81,8 +96,8 @@ class _Paper(Walker):
         elif name == "note":
             with self.apart():
                 self.children(element)
-        elif name in ("p", "div", "ab", "item"):
-            with self.block(element, "item" if name == "item" else "prose"):
+        elif name in ("div", "ab", "item"):
+            with self.block("item" if name == "item" else "prose"):
                 self.children(element)
         elif name in ("hi", "emph"):
             looks = element.get("rend", "italic").split()
@@ -95,6 +110,18 @@ class _Paper(Walker):
             if name in ("s", "lb"):
                 self.write(" ")
 
+    def write_text(self, text: str) -> None:
+        self.write(_SPACE_BEFORE_STOP.sub("", self._without_signs(_FOOTNOTE_SIGN, text)))
+
+    def _without_signs(self, signs: re.Pattern[str], text: str) -> str:
+        def kept(found: re.Match[str]) -> str:
+            if found[1].rstrip(".").lower() in ABBREVIATIONS:
+                return found[0]
+            self.report("numbers of footnotes left out")
+            return found[1]
+
+        return signs.sub(kept, text)
+
     def _reference(self, element: Element) -> None:
         if element.get("type") == "url":
             with self.styled("link", target=element.get("target", "")):
@@ -102,8 +129,7 @@ class _Paper(Walker):
         elif element.get("type") != "foot":
             self.children(element)
             # GROBID drops the space between two citations.
-            if not element.tail and text_of(element).endswith(";"):
-                self.write(" ")
+            self.write(" " if not element.tail and text_of(element).endswith(";") else "")
 
     def _formula(self, element: Element) -> None:
         math = element.find(".//{*}math")
@@ -115,11 +141,11 @@ class _Paper(Walker):
         elif element.get("notation", "").lower() in ("tex", "latex"):
             tex = authors_tex(written)
         else:
-            self.report(element, "formulae that are only the PDF's characters, without scripts or fractions")
+            self.report("formulae that are only the PDF's characters, without scripts or fractions")
             tex = _from_characters(_NUMBER_AT_END.sub("", " ".join(written.split())))
         parent = element.getparent()
         in_line = parent is not None and name_of(parent) in ("p", "s", "item", "head", "hi", "note")
-        self.formula(element, tex, display=not in_line or element.get("rend") == "display")
+        self.formula(tex, display=not in_line or element.get("rend") == "display")
 
 
 def _from_characters(written: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from annotation.formats.manuscript import BIBLIOGRAPHY
 from annotation.formats.naming import MAX_TITLE_LENGTH, title_and_suffix
 from annotation.formats.problems import InputError, Note
 from annotation.formats.records import Record
@@ -20,9 +21,7 @@ from annotation.text.splitting import SentenceTooLongError
 UNREADABLE_FORMULA = r"\text{[formula]}"
 
 END_MATTER = re.compile(
-    r"(?:[\dIVX]{1,4}\.? )?(?:(?:references?|bibliography|(?:works|literature) cited|see also|external links?"
-    r"|further reading|(?:foot|end)?notes|citations|sources|(?:table of )?contents)(?: and |, )?)+[:.]?",
-    re.IGNORECASE,
+    rf"{BIBLIOGRAPHY.pattern}|notes and references|see also|external links?|further reading", re.IGNORECASE
 )
 EQUATION_NUMBER = r"\(\s*(?:[A-Z]\.?)?\d{1,3}(?:[.-]\d{1,3})*[a-z]?\s*\)"
 
@@ -36,11 +35,12 @@ class Walker(ABC):
         self._waiting: list[Passage] = []
         self._sections: list[str] = []
         self._styles: list[Style] = []
-        self._lines: dict[int, int | None] = {}
+        self._lines: list[tuple[Passage, int | None]] = []
         self._line: int | None = None
         self._reports: dict[str, tuple[int | None, int]] = {}
         self._fid = 0
         self._asides = 0
+        self._floats = 0
         self._in_line = False
         self._skipped_level: int | None = None
 
@@ -51,8 +51,12 @@ class Walker(ABC):
     def children(self, element: Element) -> None:
         self.write_text(element.text or "")
         for child in element:
-            self.visit(child)
+            self.enter(child)
             self.write_text(child.tail or "")
+
+    def enter(self, element: Element) -> None:
+        self._line = self.line_in_file(element)
+        self.visit(element)
 
     def write_text(self, text: str) -> None:
         """The text between elements, in which a format may look for formulae."""
@@ -61,26 +65,22 @@ class Walker(ABC):
     def write(self, text: str) -> None:
         if not text or self._is_silent:
             return
-        passage = self._passages[-1]
+        passage = self._writable()
         start = passage.length
         passage.write(text)
         if passage.length > start:
-            self._lines.setdefault(id(passage), self._line)
             for style in dict.fromkeys(self._styles):
                 _mark(passage, start, style)
 
-    def formula(self, element: Element, tex: str, *, display: bool = False) -> None:
+    def formula(self, tex: str, *, display: bool = False) -> None:
         """Without TeX, a placeholder keeps the sentence whole."""
         if not tex.strip():
-            self.report(element, "formulae without TeX or MathML, such as pictures, read as [formula]")
-        self.write_formula(tex.strip() or UNREADABLE_FORMULA, display=display)
-
-    def write_formula(self, tex: str, *, display: bool) -> None:
+            self.report("formulae without TeX or MathML, such as pictures, read as [formula]")
+            tex = UNREADABLE_FORMULA
         stands_alone = display and not self._is_silent
         if stands_alone:
             self.begin("display", opens_paragraph=False)
-        self._lines.setdefault(id(self._passages[-1]), self._line)
-        self._passages[-1].write_formula(self._fid, tex, display=display, aside=self._is_silent)
+        self._writable().write_formula(self._fid, tex, display=display, aside=self._is_silent)
         self._fid += 1
         if stands_alone:
             self.begin(opens_paragraph=False)
@@ -99,8 +99,7 @@ class Walker(ABC):
             last.section = self._section
 
     @contextmanager
-    def block(self, element: Element, kind: Kind = "prose") -> Iterator[None]:
-        self._line = self.line_in_file(element)
+    def block(self, kind: Kind) -> Iterator[None]:
         self.begin(kind, opens_paragraph=kind == "prose")
         yield
         self.begin(opens_paragraph=kind == "prose")
@@ -123,7 +122,9 @@ class Walker(ABC):
         """Captions and footnotes wait for the end of their section, so that they break no sentence."""
         outer = self._passages, self._styles, self._in_line
         self._passages, self._styles, self._in_line = [Passage("item", section=self._section)], [], False
+        self._floats += 1
         yield
+        self._floats -= 1
         inner = self._passages
         self._passages, self._styles, self._in_line = outer
         if self._is_silent:
@@ -133,8 +134,9 @@ class Walker(ABC):
 
     def aside(self, element: Element, what: str = "") -> None:
         """Keep only the formulae of an element. `what` names its kind for the report."""
+        self._line = self.line_in_file(element)
         if what and not self._is_silent:
-            self.report(element, f"{what} left out")
+            self.report(f"{what} left out")
         self._asides += 1
         self.children(element)
         self._asides -= 1
@@ -154,7 +156,8 @@ class Walker(ABC):
     def heading(self, element: Element, level: int) -> None:
         """A heading whose section runs to the next of its level. Back matter gives no sentences."""
         title = self.line(element)
-        if not title or self._asides or (self._skipped_level is not None and level > self._skipped_level):
+        is_within_skipped = self._skipped_level is not None and level > self._skipped_level
+        if not title or self._asides or self._floats or is_within_skipped:
             return
         self._skipped_level = None
         if END_MATTER.fullmatch(title):
@@ -165,15 +168,15 @@ class Walker(ABC):
             self.section(title)
 
     def section(self, title: str) -> None:
-        if not (self._is_silent or self._in_line):
+        if not (self._is_silent or self._in_line or self._floats):
             self._passages += self._waiting
             self._waiting = []
             self._sections.append(title[:MAX_TITLE_LENGTH])
             self._passages.append(Passage(section=self._section))
 
-    def report(self, element: Element, what: str) -> None:
+    def report(self, what: str) -> None:
         """Count something skipped or adjusted; each kind gets one note, at its first line."""
-        line, count = self._reports.get(what, (self.line_in_file(element), 0))
+        line, count = self._reports.get(what, (self._line, 0))
         self._reports[what] = line, count + 1
 
     def line_in_file(self, element: Element) -> int | None:
@@ -189,9 +192,13 @@ class Walker(ABC):
         try:
             return Record(compose(title, passages, tuple(self._sections), metadata).document)
         except SentenceTooLongError as error:
-            holders = (passage for passage in passages if error.beginning in passage.text)
-            line = next((self._lines.get(id(passage)) for passage in holders), None)
+            line = next((line for passage, line in self._lines if error.beginning in passage.text), None)
             raise InputError(self.source.name, line, str(error)) from error
+
+    @property
+    def is_mid_sentence(self) -> bool:
+        last = "".join(self._passages[-1].parts[-2:]).rstrip()
+        return bool(last) and last[-1] not in ".?!:"
 
     @property
     def _section(self) -> int | None:
@@ -200,6 +207,15 @@ class Walker(ABC):
     @property
     def _is_silent(self) -> bool:
         return self._asides > 0 or self._skipped_level is not None
+
+    def _writable(self) -> Passage:
+        """The open passage, whose first line is remembered for messages."""
+        passage = self._passages[-1]
+        if not passage.parts:
+            if self._lines and self._lines[-1][0] is passage:
+                self._lines.pop()
+            self._lines.append((passage, self._line))
+        return passage
 
     def _keep_aside(self, passages: list[Passage]) -> None:
         for passage in passages:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 from annotation.formats.bibliographic import listed, metadata
 from annotation.formats.decoding import decode
+from annotation.formats.manuscript import BIBLIOGRAPHY
 from annotation.formats.office import xml_parts
 from annotation.formats.omml import REMOVED, attribute, tex_of
 from annotation.formats.problems import InputError
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
-from annotation.formats.walking import END_MATTER, EQUATION_NUMBER, Walker
-from annotation.formats.word_styles import Styles, in_symbol_font
+from annotation.formats.walking import EQUATION_NUMBER, Walker
+from annotation.formats.word_styles import Look, Styles, in_symbol_font
 from annotation.formats.xml_trees import Element, name_of, parse_xml, text_of
 
 MAX_OPEN_FIELDS = 50
@@ -111,7 +112,7 @@ class _Document(Walker):
     def visit(self, element: Element) -> None:
         name = name_of(element)
         if name in (*REMOVED, "ins", "moveTo"):
-            self.report(element, "tracked changes read as accepted")
+            self.report("tracked changes read as accepted")
         if name in (*REMOVED, "Fallback") or name.endswith("Pr"):
             return
         if name == "p":
@@ -156,44 +157,46 @@ class _Document(Walker):
         runs = [run for run in paragraph.iter("{*}r") if (run.findtext("{*}t") or "").strip()]
         words = "".join(part.text or "" for part in paragraph.iter("{*}t")).strip()
         is_short = 0 < len(words.split()) <= _LONGEST_TYPED_HEADING and words[-1].isalnum()
-        is_bold = is_short and all("bold" in self._looks.marks(run) for run in runs)
-        return _TYPED_HEADING_LEVEL if is_bold or END_MATTER.fullmatch(words) else None
+        is_bold = is_short and all("bold" in self._looks.of_run(run).marks for run in runs)
+        is_heading = (is_bold and paragraph.find(".//{*}oMath") is None) or BIBLIOGRAPHY.fullmatch(words)
+        return _TYPED_HEADING_LEVEL if is_heading else None
 
     def _run(self, run: Element) -> None:
+        look = self._looks.of_run(run)
         for child in run:
             name = name_of(child)
             if name in ("fldChar", "instrText"):
                 self._follow_field(child)
-            elif name == "rPr" or self._looks.is_hidden(run) or self._in_unread_field():
+            elif name == "rPr" or look.hidden or self._in_unread_field():
                 continue
             elif name == "t":
                 text = child.text or ""
-                self._write_run(run, in_symbol_font(text) if self._looks.is_symbol_font(run) else text)
+                self._write_run(look, in_symbol_font(text) if look.symbol_font else text)
             elif name == "sym":
-                self._symbol(run, child)
+                self._symbol(look, child)
             elif name in _SIGNS:
                 self.write(_SIGNS[name])
             elif name in ("footnoteReference", "endnoteReference"):
                 self._note(name, attribute(child, "id"))
             elif (attribute(child.find("{*}OLEObject"), "ProgID") or "").startswith("Equation"):
-                self.formula(child, "")
+                self.formula("")
             else:
                 self.visit(child)
 
-    def _write_run(self, run: Element, text: str) -> None:
-        marks = self._looks.marks(run)
+    def _write_run(self, look: Look, text: str) -> None:
+        marks = look.marks
         if "superscript" in marks and any(_CITATION_FIELD.match(field.code) for field in self._fields):
             return
         links = [link[1] for field in self._fields if (link := _LINK_FIELD.match(field.code))]
         with self.styled(*marks), self.styled(*(["link"] if links else []), target="".join(links[-1:])):
             self.write(text)
 
-    def _symbol(self, run: Element, symbol: Element) -> None:
+    def _symbol(self, look: Look, symbol: Element) -> None:
         code = attribute(symbol, "char") or ""
         if attribute(symbol, "font") == "Symbol" and re.fullmatch(r"(?i:[f0]0)?[0-9A-Fa-f]{2}", code):
-            self._write_run(run, in_symbol_font(chr(int(code, 16))))
+            self._write_run(look, in_symbol_font(chr(int(code, 16))))
         else:
-            self.report(symbol, "signs from picture fonts left out")
+            self.report("signs from picture fonts left out")
 
     def _follow_field(self, element: Element) -> None:
         step = attribute(element, "fldCharType")
@@ -207,7 +210,7 @@ class _Document(Walker):
         elif self._fields and step == "separate":
             self._fields[-1].shows_result = True
             if _LISTING_FIELD.match(self._fields[-1].code):
-                self.report(element, "generated lists, such as contents and references, left out")
+                self.report("generated lists, such as contents and references, left out")
         elif self._fields:
             self._fields[-1].code = (self._fields[-1].code + (element.text or ""))[:2000]
 
@@ -224,7 +227,7 @@ class _Document(Walker):
     def _equations(self, element: Element, *, display: bool) -> None:
         for equation in element.iter("{*}oMath"):
             if tex := tex_of(equation):
-                self.formula(equation, tex, display=display)
+                self.formula(tex, display=display)
 
     def _table(self, table: Element) -> None:
         """A table of equations and their numbers is only there to place them."""

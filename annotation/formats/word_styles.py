@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from annotation.formats.omml import attribute, is_on
-from annotation.formats.xml_trees import Element
+from annotation.formats.xml_trees import Element, name_of
 from annotation.text.documents import MarkKind
 
 _LONGEST_INHERITANCE = 10
@@ -18,6 +19,13 @@ _SYMBOL_FONT = str.maketrans(
 def in_symbol_font(text: str) -> str:
     # Word also stores the font's characters in the private range from U+F000.
     return re.sub("[\uf020-\uf0ff]", lambda sign: chr(ord(sign[0]) - 0xF000), text).translate(_SYMBOL_FONT)
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    marks: tuple[MarkKind, ...]
+    hidden: bool
+    symbol_font: bool
 
 
 class Styles:
@@ -34,30 +42,33 @@ class Styles:
     def heading_level(self, paragraph: Element) -> int | None:
         if named := re.fullmatch(r"heading ?([1-9])", self.name(paragraph)):
             return int(named[1])
-        level = attribute(self._property(paragraph, "p", "outlineLvl")) or ""
+        level = attribute(self._setting(paragraph, "outlineLvl")) or ""
         return int(level) + 1 if re.fullmatch("[0-8]", level) else None
 
     def is_list_item(self, paragraph: Element) -> bool:
-        return attribute(self._property(paragraph, "p", "numPr/{*}numId")) not in (None, "0")
+        return attribute(self._setting(paragraph, "numPr/{*}numId")) not in (None, "0")
 
-    def is_hidden(self, run: Element) -> bool:
-        return is_on(self._property(run, "r", "vanish"))
-
-    def is_symbol_font(self, run: Element) -> bool:
-        return attribute(self._property(run, "r", "rFonts"), "ascii") == "Symbol"
-
-    def marks(self, run: Element) -> list[MarkKind]:
-        position = attribute(self._property(run, "r", "vertAlign"))
+    def of_run(self, run: Element) -> Look:
+        settings = {
+            name_of(setting): setting
+            for holder in reversed(list(self._holders(run, "r")))
+            for setting in holder.iterfind("{*}rPr/*")
+        }
+        position = attribute(settings.get("vertAlign"))
         found: dict[MarkKind, bool] = {
-            "italic": is_on(self._property(run, "r", "i")),
-            "bold": is_on(self._property(run, "r", "b")),
+            "italic": is_on(settings.get("i")),
+            "bold": is_on(settings.get("b")),
             "subscript": position == "subscript",
             "superscript": position == "superscript",
         }
-        return [kind for kind, holds in found.items() if holds]
+        return Look(
+            tuple(kind for kind, holds in found.items() if holds),
+            hidden=is_on(settings.get("vanish")),
+            symbol_font=attribute(settings.get("rFonts"), "ascii") == "Symbol",
+        )
 
-    def _property(self, element: Element, kind: str, path: str) -> Element | None:
-        found = (holder.find(f"{{*}}{kind}Pr/{{*}}{path}") for holder in self._holders(element, kind))
+    def _setting(self, paragraph: Element, path: str) -> Element | None:
+        found = (holder.find(f"{{*}}pPr/{{*}}{path}") for holder in self._holders(paragraph, "p"))
         return next((setting for setting in found if setting is not None), None)
 
     def _holders(self, element: Element, kind: str) -> Iterator[Element]:

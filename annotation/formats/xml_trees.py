@@ -2,11 +2,14 @@
 
 import codecs
 import re
+from contextlib import suppress
+from dataclasses import replace
 from html.entities import html5
 from typing import TypeAlias
 
 from lxml import etree
 
+from annotation.formats.decoding import encoding_named
 from annotation.formats.problems import InputError, Note, Notify
 from annotation.formats.sources import Source
 
@@ -84,17 +87,13 @@ def _text(source: Source) -> str:
         limit = f"{MAX_MARKUP_BYTES // 2**20} MB for XML and HTML"
         raise InputError(source.name, None, f"the file is larger than the limit of {limit}")
     declared = _DECLARED.search(data, 0, 4096)
-    if declared is None or data.decode(errors="ignore").encode() == data:
-        return source.text()
-    name = declared[1].decode()
-    try:
-        # Browsers read Latin-1 as Windows-1252, which is where the shared decoding ends up too.
-        if codecs.lookup(name).name.startswith(("utf", "ascii")) or codecs.lookup(name).name == "iso8859-1":
-            return source.text()
-        return data.decode(name).replace("\0", "")
-    except (LookupError, ValueError) as error:
-        cause = f"the file declares the encoding {name}, but cannot be read in it; save it as UTF-8"
-        raise InputError(source.name, data.count(b"\n", 0, declared.start()) + 1, cause) from error
+    if declared and not source.encoding and data.decode(errors="ignore").encode() != data:
+        with suppress(LookupError):
+            name = encoding_named(declared[1].decode())
+            # Browsers read these as Windows-1252, which is where the shared decoding ends up too.
+            if not re.fullmatch(r"utf.*|ascii|iso8859-1", codecs.lookup(name).name):
+                source = replace(source, encoding=name)
+    return source.text()
 
 
 def _without_entities(text: str, source: str, notify: Notify) -> str:
