@@ -5,8 +5,12 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from annotation.formats import pdf
+from annotation.formats.archives import Entry
 from annotation.formats.naming import title_and_suffix
+from annotation.formats.problems import InputError
 from annotation.formats.registry import format_by_suffix
+from annotation.formats.sources import Source
 
 _SYSTEM = re.compile(
     r"(?:^|/)(?:\.[^/]|__MACOSX/|~\$|(?:thumbs\.db|desktop\.ini|(?:annotation|visual|tools|kb_shortcuts)\.conf)$)|~$",
@@ -21,6 +25,7 @@ _NO_TEXT = re.compile(
 _FIGURE = re.compile(
     r"(?:^|/)(?:fig|im(?:g|age)|plot|graphic|pic|logo)[^/]*/|(?:^|/)fig[^/]*$", re.IGNORECASE
 )
+_SENTENCE = re.compile(r"[A-Z]\S*(?: \S+){3,}[.?]")
 _WORDS = re.compile(r"[\w.+-]+")
 
 
@@ -49,7 +54,7 @@ class Paper:
             for word in _WORDS.findall(argument)[-1:]
         }
 
-    def holds(self, path: str) -> bool:
+    def holds(self, path: str, entry: Entry) -> bool:
         """Whether the file belongs to the paper. A document of another format may lie beside it."""
         if self.folder and not path.startswith(f"{self.folder}/"):
             return False
@@ -57,5 +62,16 @@ class Paper:
         if is_no_document(path) or name in self.words or _FIGURE.search(path[len(self.folder) :]):
             return True
         if format := format_by_suffix(path):
-            return format.name == "latex" or (format.name == "pdf" and title in self.words)
+            return format.name == "latex" or (
+                format.name == "pdf" and (title in self.words or _lacks_prose(entry))
+            )
         return suffix not in ("", ".txt", ".json", ".jsonl", ".tsv", ".xml", ".zip", ".tar", ".tgz", ".gz")
+
+
+def _lacks_prose(entry: Entry) -> bool:
+    """A macro may put a figure's name together, so that the sources never spell it out."""
+    try:
+        record = next(pdf.FORMAT.read(Source(entry.name, entry.open)))
+    except InputError:
+        return True
+    return not any(_SENTENCE.fullmatch(sentence.text) for sentence in record.document.sentences)

@@ -15,6 +15,7 @@ from annotation.formats import (
     markdown,
     mediawiki,
     papers,
+    pdf,
     plain_text,
     prodigy,
     tables,
@@ -32,6 +33,7 @@ from annotation.formats.sources import Format
 
 # Content is tried in this order, so a format comes before those that would take its files too.
 _FORMATS = (
+    pdf.FORMAT,
     word.FORMAT,
     tables.EXCEL,
     mediawiki.FORMAT,
@@ -69,7 +71,7 @@ _SHARED_SUFFIXES = {
     ".xml": "",
 }
 _PROSE = ("latex", "markdown", "wikitext")
-_ZIPPED_DOCUMENTS = {"word/document.xml": "word", "xl/workbook.xml": "excel"}
+_ZIPPED_DOCUMENTS = {"word/document.xml": word.FORMAT, "xl/workbook.xml": tables.EXCEL}
 _SAVE_AS = {
     suffix: remedy
     for remedy, suffixes in {
@@ -108,9 +110,9 @@ def detect(entry: Entry, encoding: str, notify: Notify) -> Format:
     """By a binary format's signature, else by a suffix that only one format has, else by the text."""
     start, suffix = entry.head(), title_and_suffix(entry.name)[1]
     if start.startswith(b"%PDF-"):
-        return format_named("pdf", entry.name)
+        return pdf.FORMAT
     if is_zip(start) and (parts := _ZIPPED_DOCUMENTS.keys() & zip_names(entry)):
-        return format_named(_ZIPPED_DOCUMENTS[min(parts)], entry.name)
+        return _ZIPPED_DOCUMENTS[min(parts)]
     if format := format_by_suffix(entry.name):
         return format
     if kind := ".rtf" if start.startswith(rb"{\rtf") else suffix in _SAVE_AS and suffix:

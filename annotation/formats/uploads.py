@@ -139,7 +139,7 @@ class _Walker:
             elif path not in leaders and (
                 (path not in folder.named and is_no_document(path) and len(paths) > 1)
                 or path.rpartition(".")[0] in stems
-                or any(paper.holds(path) for paper in papers)
+                or any(paper.holds(path, entry) for paper in papers)
             ):
                 skipped.append(path)
             else:

@@ -1,14 +1,16 @@
 import json
+from dataclasses import replace
 
 import pytest
 from django.conf import settings
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from annotation.corpora.models import Document, Sentence
+from annotation.corpora.models import Document, Sentence, SourceFile
 from annotation.corpora.selectors import read_steadily
-from annotation.exchange.exports import record_of
+from annotation.exchange import readings
+from annotation.exchange.export_records import record_of
 from annotation.exchange.services import file_read, reading_store
+from annotation.formats.registry import READERS
 from annotation.gold.selectors import gold_counts
 from annotation.labels.models import Annotation, Suggestion
 from annotation.labels.selectors import label_counts
@@ -19,7 +21,7 @@ from defreview.jobs.progress import Progress, Stopped
 from tests.support.commands import command, json_lines
 from tests.support.corpus import gold_row
 from tests.support.documents import add_lines, add_text
-from tests.support.jobs import run_queued_jobs
+from tests.support.packing import paper, zip_of
 
 RING = {
     "document": "Rings",
@@ -161,31 +163,69 @@ def test_a_link_to_another_sentence_follows_it_when_its_id_is_taken(project):
     assert first["far_links"][0]["sentence"] == second["id"] != "b"
 
 
-def test_each_upload_is_a_job_with_a_report_or_a_readable_failure(client, project, lead):
+def test_every_encoding_gives_the_same_text_and_a_nul_is_reported(db, tmp_path):
     """Case 3."""
-    files = [
-        SimpleUploadedFile(
-            "windows.txt", "A Gödel number is a code.\r\n\r\nIt has\0 digits.".encode("cp1252")
-        ),
-        SimpleUploadedFile("paper.pdf", b"%PDF-1.7"),
-    ]
-    client.force_login(lead)
-    client.post("/p/algebra/import/", {"files": files, "text": "'''Rings''' are [[set]]s.", "title": "Ch. 1"})
-    run_queued_jobs(may_fail=True)
-    jobs = {job.title: job for job in project.jobs.all()}
-    assert "paper.pdf: PDF files are not read" in jobs["Import paper.pdf"].message
-    assert "windows.txt, line 3" in client.get(jobs["Import windows.txt"].result_url).text
-    exported = client.get("/p/algebra/export/jsonl/").getvalue().decode().splitlines()
-    assert [(line["document"], line["text"]) for line in map(json.loads, exported)] == [
-        ("windows", "A Gödel number is a code."),
-        ("windows", "It has digits."),
-        ("Ch. 1", "Rings are sets."),
-    ]
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        (tmp_path / f"{encoding}.txt").write_bytes("A Gödel number.".encode(encoding))
+    (tmp_path / "z.jsonl").write_bytes(b'{"text": "One."}\n{"text": "Tw\0o."}\n')
+    out, notes = command("import", "new", tmp_path)
+    assert out.count("1 document was there already") == 2
+    assert "z.jsonl, line 2: removed a NUL" in notes
+    assert [line["text"] for line in json_lines("export", "new")] == ["A Gödel number.", "One.", "Two."]
 
 
-def test_an_empty_form_says_what_to_do(client, project, lead):
-    client.force_login(lead)
-    assert "Choose a file" in client.post("/p/algebra/import/", {"text": "  "}).text
+def test_the_command_takes_an_encoding_and_columns(db, tmp_path):
+    (tmp_path / "a.csv").write_bytes("text;фраза\nNot this one.;Кольцо есть множество.\n".encode("cp1251"))
+    command("import", "new", tmp_path / "a.csv", "--encoding", "cp1251", "--column", "text=фраза")
+    assert Sentence.objects.get().text == "Кольцо есть множество."
+    for option in ("--encoding=klingon", "--column=colour=red"):
+        with pytest.raises(CommandError, match=r"no encoding|not PART=NAME"):
+            command("import", "new", tmp_path / "a.csv", option)
+
+
+def test_a_bad_member_or_a_crashing_reader_does_not_sink_an_archive(project, tmp_path, monkeypatch):
+    monkeypatch.setitem(READERS, "jsonl", replace(READERS["jsonl"], read=lambda source: iter([1 / 0])))
+    (tmp_path / "a.zip").write_bytes(zip_of({"1.txt": b"\0" * 99, "2.jsonl": "A", "3.txt": "A ring."}))
+    with pytest.raises(CommandError, match=r"(?s)a.zip/1.txt: this is a binary.*ZeroDivision.*1 of 3 files"):
+        command("import", "algebra", tmp_path / "a.zip")
+    assert Document.objects.get().source.name == "a.zip"
+    assert project.batches.get().reports.exclude(error="").count() == 2
+
+
+def test_a_paper_on_disk_reads_nothing_outside_its_folder(db, tmp_path):
+    (tmp_path / "secret.tex").write_text("A secret.")
+    (folder := tmp_path / "paper").mkdir()
+    (folder / "part.tex").write_text("A ring is a set.")
+    (folder / "link.tex").symlink_to(tmp_path / "secret.tex")
+    inputs = ("part", "link", "../secret", tmp_path / "secret")
+    (folder / "main.tex").write_text(paper("\n\n".join(f"\\input{{{path}}}" for path in inputs)))
+    assert "link.tex: skipped" in command("import", "whole", folder)[1]
+    command("import", "alone", folder / "main.tex")
+    assert [sentence.text for sentence in Sentence.objects.all()] == ["A ring is a set."] * 2
+
+
+def test_a_dump_is_checked_first_and_then_stored_without_being_kept(project, write, monkeypatch):
+    monkeypatch.setattr(readings, "SENTENCES_KEPT", 2)
+    rows = [{"document": f"D{n}", "text": f"Sentence {n}."} for n in range(30)]
+    with pytest.raises(CommandError, match="line 31"):
+        command("import", "algebra", write("a.jsonl", *rows, RING | {"text": "Short."}))
+    assert not (Document.objects.exists() or SourceFile.objects.exists())
+    assert "Added 30 documents" in command("import", "algebra", write("a.jsonl", *rows))[0]
+    assert [document.title for document in Document.objects.order_by("pk")] == [f"D{n}" for n in range(30)]
+
+
+@pytest.mark.parametrize("other_author", ["", "Somebody else"])
+@pytest.mark.parametrize("options", [(), ("--as", "Second reader")])
+def test_the_labels_imported_last_count(project, write, other_author, options):
+    first, second = (
+        write("a.jsonl", RING),
+        write("b.jsonl", {**RING, "spans": [], "links": [], "author": other_author}),
+    )
+    for path in (first, second, first):
+        assert "1 labelled sentence" in command("import", "algebra", path, *options)[0]
+    assert "Nothing new" in command("import", "algebra", first, *options)[0]
+    assert Annotation.objects.filter(status="current").latest("pk").labels["spans"] == RING["spans"]
+    assert json_lines("export", "algebra")[0].get("spans") == (None if options else RING["spans"])
 
 
 def test_a_projects_own_export_adds_nothing_to_it_after_edits(project, annotator, tmp_path):

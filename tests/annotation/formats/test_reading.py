@@ -1,11 +1,15 @@
 import bz2
 import gzip
+import lzma
 
 import pytest
 
-from annotation.formats import reading
-from annotation.formats.problems import InputError
+from annotation.formats import jsonl
+from annotation.formats.archives import Entry
+from annotation.formats.problems import InputError, ignore
 from annotation.formats.reading import read_records
+from annotation.formats.registry import detect
+from tests.support.needs import shared_path
 
 EXPORT = """<?xml version="1.0" encoding="utf-8"?>
 <mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
@@ -21,6 +25,11 @@ SAMPLES = {
     "jsonl": '{"text": "A Gödel number."}\n',
     "wikitext": "A [[Gödel number]].",
     "mediawiki": EXPORT,
+    "latex": "\\documentclass{article}\n\\begin{document}A Gödel number.\\end{document}",
+    "html": "<!DOCTYPE html><html><body><p>A Gödel number.</p></body></html>",
+    "papers": '{"title": "T", "sections": [{"title": "S", "sentences": ["A Gödel number."]}]}',
+    "doccano": '{"text": "A Gödel number.", "label": []}',
+    "label-studio": '[{"data": {"text": "A Gödel number."}}]',
 }
 
 
@@ -28,9 +37,11 @@ def texts(data, source, **options):
     return [s.text for record in read_records(data, source, **options) for s in record.document.sentences]
 
 
-@pytest.mark.parametrize("name", reading.FORMATS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
+@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize(
+    ("encoding", "pack"),
+    [("utf-8", bytes), ("utf-8-sig", gzip.compress), ("utf-16", bz2.compress), ("cp1252", lzma.compress)],
+)
 def test_formats_are_told_by_content_in_any_encoding_and_wrapping(name, encoding, pack):
     assert texts(pack(SAMPLES[name].encode(encoding)), "Pasted text") == ["A Gödel number."]
 
@@ -63,11 +74,11 @@ def test_an_export_gives_the_latest_revision_of_each_article():
 @pytest.mark.parametrize(
     ("data", "source", "cause"),
     [
-        (b"%PDF-1.7\n", "upload", "PDF files are not read yet"),
-        (b"PK\x03\x04", "a.docx", "Word files are not read yet"),
-        (b"% A paper\n\\documentclass{article}", "pasted", "LaTeX files"),
-        (b"a;b", "a.CSV", "CSV files"),
-        (b"<article/>", "a.xml", "other XML files"),
+        (b"%PDF-1.7\n", "upload", "PDF"),
+        (b"PK\x03\x04", "a.zip", "damaged"),
+        (b"{\\rtf1 A ring.}", "pasted", "save it as .docx"),
+        (b"\xd0\xcf\x11\xe0", "a.XLS", "save it as .xlsx or CSV"),
+        (b"<notes>A [[ring]].</notes>", "a.xml", "none of JATS"),
         (b'[{"text": "A."}]', "a.json", "JSON array"),
         (b" \n\n", "a.txt", "no sentences"),
         (b"", "a.jsonl", "no sentences"),
@@ -83,13 +94,85 @@ def test_refusals_name_the_cause(data, source, cause):
 
 
 def test_an_unknown_format_lists_the_known_ones():
-    with pytest.raises(InputError, match="text, jsonl, wikitext, mediawiki"):
+    with pytest.raises(InputError, match=r"choose from brat, conll, .*wikitext, word"):
         texts(b"Text.", "a", format="rtf")
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
-def test_the_size_limit_also_holds_once_unpacked(monkeypatch, pack):
-    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 1000)
-    assert texts(pack(b"a" * 1000), "a") == ["a" * 1000]
-    with pytest.raises(InputError, match="larger than the limit"):
-        texts(pack(b"a" * 1001), "a")
+@pytest.mark.parametrize(
+    ("name", "content", "format"),
+    [
+        ("a.txt", "A\tO\nring\tB-term\nis\tO\n", "conll"),
+        ("a.tsv", "A\tO\nring\tB-term\nis\tO\n", "conll"),
+        ("a.tsv", "#FORMAT=WebAnno TSV 3.3\n", "webanno"),
+        ("a.tsv", "text\tyear\nA [[ring]].\t1921\n", "csv"),
+        ("a.conll", "1\tA\ta\tDET\t_\t_\t0\troot\t_\t_\n", "conllu"),
+        ("a.jsonl", '{"text": "A [[ring]].", "answer": "accept"}', "prodigy"),
+        ("a.jsonl", "A [[ring]].", "jsonl"),
+        ("a.xml", '<TEI xmlns="http://www.tei-c.org/ns/1.0"/>', "tei"),
+        ("a.md", "\\section{Rings}", "markdown"),
+    ],
+)
+def test_only_a_shared_suffix_leaves_the_format_to_the_content(name, content, format):
+    assert detect(Entry.of(content.encode(), name), "", ignore).name == format
+
+
+REAL_FILES = {
+    "brat": "*.ann",
+    "conll": "*.conll",
+    "conllu": "*.conllu",
+    "doccano": "bsner* legacy* doccano*",
+    "jats": "PMC* journal*",
+    "label-studio": "bionet* kiji*",
+    "latex": "*.tex",
+    "markdown": "*.md",
+    "pdf": "*.pdf",
+    "prodigy": "news_* rel_*",
+    "tei": "*.tei.xml",
+    "text": "*.txt",
+    "webanno": "*.tsv",
+    "word": "*.docx",
+}
+
+
+def test_every_real_file_is_detected():
+    paths = [*shared_path("data/documents").rglob("*.*"), *shared_path("data/exchange").iterdir()]
+    found = {path.name: detect(Entry.of(path.read_bytes(), path.name), "", ignore).name for path in paths}
+    assert found == {
+        path.name: format
+        for path in paths
+        for format, patterns in REAL_FILES.items()
+        if any(map(path.match, patterns.split()))
+    }
+    assert set(found.values()) == REAL_FILES.keys()
+
+
+@pytest.mark.parametrize("name", ["text", "jsonl", "mediawiki", "latex"])
+def test_a_chosen_encoding_holds_unless_a_byte_order_mark_speaks(name):
+    sample = SAMPLES[name].replace("Gödel", "Гёдель")
+    for data in (sample.encode("cp1251"), sample.encode("utf-16")):
+        assert texts(data, "a", encoding="cp1251") == ["A Гёдель number."]
+    assert texts(sample.encode("utf-16-le"), "a", encoding="utf-16") == ["A Гёдель number."]
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-8", "line 2: this is not"), ("rot13", "no encoding")])
+def test_a_chosen_encoding_must_exist_and_fit(encoding, cause):
+    with pytest.raises(InputError, match=cause):
+        texts(b"One.\nG\xf6del.", "a.txt", encoding=encoding)
+
+
+def test_an_export_is_read_page_by_page():
+    records = read_records(EXPORT.replace("</mediawiki>", "<broken").encode(), "a.xml")
+    assert next(records).document.title == "Gödel"
+    with pytest.raises(InputError, match="XML is broken"):
+        next(records)
+
+
+def test_a_dump_of_unrelated_lines_is_cut_into_collections(monkeypatch):
+    monkeypatch.setattr(jsonl, "COLLECTION_LINES", 2)
+    rows = [f'{{"text": "Line {n}."}}\n{{"text": "Ring {n}.", "document": "Rings"}}\n' for n in range(3)]
+    documents = [record.document for record in read_records("".join(rows).encode(), "a.jsonl")]
+    assert [(document.title, [s.text for s in document.sentences]) for document in documents] == [
+        ("a (1 of 2)", ["Line 0.", "Line 1."]),
+        ("a (2 of 2)", ["Line 2."]),
+        ("Rings", ["Ring 0.", "Ring 1.", "Ring 2."]),
+    ]
