@@ -71,7 +71,7 @@ def excel_sheets(source: Source) -> list[tuple[str, list[Row]]]:
                     source.notify(Note(source.name, None, f"skipped the hidden sheet {sheet.title!r}"))
                     continue
                 # Many programs state a wrong size.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 values = ([_shown(value) for value in row] for row in sheet.iter_rows(values_only=True))
                 rows, room = _bounded(enumerate(values, 1), source, room)
                 if rows:

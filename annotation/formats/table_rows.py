@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
+from unicodedata import normalize
 
 from annotation.formats.bibliographic import listed, metadata
 from annotation.formats.manuscript import year_in
@@ -53,7 +54,8 @@ class TableReader:
     def records(self, table: Table, chosen: Mapping[str, str]) -> Iterator[Record]:
         documents: defaultdict[str, list[_Entry]] = defaultdict(list)
         for entry in self._entries(table, chosen):
-            documents[entry.parts.get("document") or entry.parts.get("title", "")].append(entry)
+            name = entry.parts.get("document") or entry.parts.get("title", "")
+            documents[normalize("NFC", " ".join(name.split()))].append(entry)
         loose = documents.pop("", [])
         if loose and documents:
             self.note(loose[0].line, f"rows that name no document, read as a collection: {len(loose)}")
@@ -169,8 +171,9 @@ def _occurrences(phrase: str, passage: Passage) -> list[Range]:
     if not any(map(str.isalnum, phrase)):
         return []
     inside = {offset for formula in passage.formulae for offset in range(formula.start + 1, formula.end)}
+    spellings = "|".join(map(re.escape, (phrase, normalize("NFC", phrase), normalize("NFD", phrase))))
     for flags in (re.NOFLAG, re.IGNORECASE):
-        found = re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", text, flags)
+        found = re.finditer(rf"(?<!\w)(?:{spellings})(?!\w)", text, flags)
         if places := [match.span() for match in found if inside.isdisjoint(match.span())]:
             return places
     return []

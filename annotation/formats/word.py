@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from annotation.formats.bibliographic import listed, metadata
@@ -188,7 +189,7 @@ class _Document(Walker):
         if "superscript" in marks and any(_CITATION_FIELD.match(field.code) for field in self._fields):
             return
         links = [link[1] for field in self._fields if (link := _LINK_FIELD.match(field.code))]
-        with self.styled(*marks), self.styled(*(["link"] if links else []), target="".join(links[-1:])):
+        with self.styled(*marks), self.styled("link", target=links[-1]) if links else nullcontext():
             self.write(text)
 
     def _symbol(self, look: Look, symbol: Element) -> None:

@@ -64,15 +64,13 @@ def parse_xml(text: str, source: str, notify: Notify) -> Element:
         if "Excessive depth" in error.msg:
             raise _too_deep(source, error.lineno) from error
         raise InputError(source, error.lineno or None, f"the XML is broken: {error.msg}") from error
-    etree.strip_elements(root, etree.Entity, with_tail=False)  # type: ignore[arg-type]
+    etree.strip_elements(root, etree.Entity, with_tail=False)
     return _shallow(root, source)
 
 
 def read_html(source: Source) -> Element:
     # Without huge_tree, an embedded picture of 10 MB would silently end the page.
-    parser = etree.HTMLParser(  # type: ignore[call-arg]
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root: Element | None = etree.fromstring(_DECLARATION.sub(r"\1", _text(source)).encode() + b" ", parser)
     if root is None:
         raise InputError(source.name, None, "the page is empty")

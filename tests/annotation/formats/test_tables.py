@@ -1,4 +1,5 @@
 import io
+import zipfile
 from datetime import date
 
 import openpyxl
@@ -130,6 +131,11 @@ def test_rows_are_grouped_with_their_metadata():
     assert sorted(note.line for note in notes) == [3, 4, 5]
 
 
+def test_an_accent_matches_however_it_is_stored():
+    (record,) = read("title,text,term\nGödel,One.,\nGo\u0308del,A Go\u0308del number.,Gödel number")
+    assert record.labellings[1].labels.spans[0].text_in(texts(record.document)[1]) == "Go\u0308del number"
+
+
 def test_a_long_collection_is_cut(monkeypatch):
     monkeypatch.setattr(table_rows, "ROWS_PER_COLLECTION", 2)
     documents = [record.document for record in read("text\nOne.\nTwo.\nThree.")]
@@ -201,6 +207,11 @@ def test_sheets_dates_and_numbers():
 def test_workbooks_that_are_refused(monkeypatch):
     with pytest.raises(InputError, match=r"not a \.xlsx file"):
         read(b"PK\x05\x06" + bytes(18), tables.EXCEL)
+    content = io.BytesIO(workbook(A=[["text"], ["One."]]))
+    with zipfile.ZipFile(content, "a") as archive:
+        archive.writestr("xl/more.xml", "<!DOCTYPE a [<!ENTITY b 'c'>]><a/>")
+    with pytest.raises(InputError, match="entities are not expanded"):
+        read(content.getvalue(), tables.EXCEL)
     monkeypatch.setattr(table_cells, "MAX_CHARACTERS", 50)
     with pytest.raises(InputError, match="over the limit"):
         read(workbook(A=[["text"], ["One."]], B=[["text"], ["Two."]]), tables.EXCEL)
