@@ -1,13 +1,24 @@
-"""One linear-chain CRF, held as the bytes of crfsuite's own model file."""
+"""One linear-chain CRF, held as the bytes of crfsuite's own model file.
+
+A token without features is outside every span, and those on either side of it are separate sequences.
+"""
 
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from annotation.text.rows import runs
 from extraction.terms.features import Rows
 
 # Chosen on DEFT, which the paper's benchmarks do not overlap.
-TRAINING = {"algorithm": "lbfgs", "c1": 0.0, "c2": 6.0, "max_iterations": 50, "min_freq": 2}
+TRAINING = {
+    "algorithm": "lbfgs",
+    "c1": 0.0,
+    "c2": 4.0,
+    "max_iterations": 35,
+    "min_freq": 2,
+    "num_memories": 20,
+}
 
 Marginals = dict[str, list[float]]
 
@@ -15,12 +26,14 @@ Marginals = dict[str, list[float]]
 def train_chain(sentences: Sequence[Rows], tags: Sequence[Sequence[str]]) -> bytes:
     import sklearn_crfsuite
 
-    if not any(sentences):
+    pieces = [(index, slice(*run)) for index, rows in enumerate(sentences) for run in runs(map(bool, rows))]
+    if not pieces:
         raise ValueError("crfsuite crashes on a model that was trained on nothing.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "chain.crfsuite"
         sklearn_crfsuite.CRF(model_filename=str(path), all_possible_transitions=True, **TRAINING).fit(
-            sentences, tags
+            [sentences[index][piece] for index, piece in pieces],
+            [tags[index][piece] for index, piece in pieces],
         )
         return path.read_bytes()
 
@@ -33,13 +46,12 @@ def chain_marginals(model: bytes, sentences: Iterable[Rows]) -> list[Marginals]:
     tagger = pycrfsuite.Tagger()
     found = []
     with tagger.open_inmemory(model):
-        known = tagger.labels()
+        known = set(tagger.labels()) - {"O"}
         for rows in sentences:
-            tagger.set(rows)
-            found.append(
-                {
-                    tag: [tagger.marginal(tag, index) if tag in known else 0.0 for index in range(len(rows))]
-                    for tag in "TD"
-                }
-            )
+            marginals = {tag: [0.0] * len(rows) for tag in "TD"}
+            for start, end in runs(map(bool, rows)):
+                tagger.set(rows[start:end])
+                for tag in known:
+                    marginals[tag][start:end] = [tagger.marginal(tag, index) for index in range(end - start)]
+            found.append(marginals)
     return found

@@ -1,8 +1,11 @@
-"""The CRF models of Jin et al. (2013): one stage, terms then definitions, or the reverse."""
+"""The CRF models of Jin et al. (2013): one stage, terms then definitions, or the reverse.
+
+The chains learn from definitions alone where the spans lie, and a gate learns which sentences have any.
+"""
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
@@ -21,6 +24,7 @@ from extraction.terms.examples import (
     no_progress,
 )
 from extraction.terms.features import FEATURE_VERSION, Frequencies, Rows, position_in, sentence_features
+from extraction.terms.gate import Gate, Summary, train_gate
 from extraction.terms.splits import Split, splits
 
 # The tags that each stage decides.
@@ -30,6 +34,7 @@ ORACLE = "crf-oracle"
 EVALUATION_ONLY = (ORACLE,)
 # From this many sentences on, two inner folds did as well as three on DEFT, in less time.
 LARGE_TRAINING_SET = 1500
+GATE_FOLDS = 3
 FEWEST_OF_EACH = 5
 BATCH = 500
 MANIFEST = "model.json"
@@ -39,6 +44,7 @@ MANIFEST = "model.json"
 class _Fitted:
     frequencies: Frequencies
     chains: tuple[bytes, ...]
+    gate: Gate
     decoder: Decoder
 
 
@@ -58,15 +64,16 @@ class CrfLabeller:
     def fit(self, examples: Sequence[Example], progress: Progress = no_progress) -> Self:
         examples = [example for example in examples if example.sentence.tokens]
         _require_enough(examples)
-        inner = _inner_splits(examples, self._seed)
-        steps, total = count(1), 1 + len(self._stages) * (len(inner) + 1)
+        inner = _inner_splits(examples, 2 if len(examples) >= LARGE_TRAINING_SET else 3, self._seed)
+        steps, total = count(1), 2 + len(self._stages) * (len(inner) + 1)
 
         def step() -> None:
             progress(next(steps) / total)
 
         frequencies = Frequencies.of([example.sentence for example in examples])
         rows = [sentence_features(example, self._classes, frequencies) for example in examples]
-        tags = [example.labels.tags(example.sentence.tokens) for example in examples]
+        defines = [example.labels.has_pair for example in examples]
+        tags = {n: each.labels.tags(each.sentence.tokens) for n, each in enumerate(examples) if defines[n]}
         step()
         chains = []
         decided = self._given(examples)
@@ -74,9 +81,13 @@ class CrfLabeller:
             # A later stage sees out-of-fold marginals, so it learns how far the earlier one can be trusted.
             _add_earlier_stage(rows, decided)
             _decide(decided, _out_of_fold(rows, tags, inner, step), stage)
-            chains.append(train_chain(rows, tags))
+            chains.append(train_chain([rows[index] for index in tags], list(tags.values())))
             step()
-        self._fitted = _Fitted(frequencies, tuple(chains), tune_decoder(examples, decided))
+        summaries = list(map(Summary.of, rows, decided))
+        gate, chances = train_gate(summaries, defines, _inner_splits(examples, GATE_FOLDS, self._seed))
+        decoder = tune_decoder(examples, list(map(_scaled, decided, chances)))
+        self._fitted = _Fitted(frequencies, tuple(chains), gate, decoder)
+        step()
         return self
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
@@ -94,7 +105,7 @@ class CrfLabeller:
             for stage, chain in zip(self._stages, fitted.chains, strict=True):
                 _add_earlier_stage(rows, decided)
                 _decide(decided, chain_marginals(chain, rows), stage)
-            found += decided
+            found += map(_scaled, decided, map(fitted.gate.probability, map(Summary.of, rows, decided)))
         return found
 
     def save(self, directory: Path) -> None:
@@ -107,6 +118,7 @@ class CrfLabeller:
             "feature_version": FEATURE_VERSION,
             "settings": self.settings,
             "frequencies": asdict(fitted.frequencies),
+            "gate": asdict(fitted.gate),
             "checksums": _checksums(fitted.chains),
         }
         (directory / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
@@ -126,7 +138,10 @@ class CrfLabeller:
             settings = manifest["settings"]
             labeller = cls(name, settings["seed"], settings["feature_classes"])
             labeller._fitted = _Fitted(
-                Frequencies(**manifest["frequencies"]), chains, Decoder(**settings["decoder"])
+                Frequencies(**manifest["frequencies"]),
+                chains,
+                Gate(**manifest["gate"]),
+                Decoder(**settings["decoder"]),
             )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise UnusableModel(
@@ -159,25 +174,35 @@ def _require_enough(examples: Sequence[Example]) -> None:
         )
 
 
-def _inner_splits(examples: Sequence[Example], seed: int) -> list[Split]:
-    """By document, unless that leaves some fold too few of the definitions to learn from."""
-    folds = 2 if len(examples) >= LARGE_TRAINING_SET else 3
+def _inner_splits(examples: Sequence[Example], folds: int, seed: int) -> list[Split]:
+    """By document, unless that leaves some fold too few definitions, or other sentences, to learn from."""
     parts = splits(examples, folds, seed)
-    positive = [example.labels.has_pair for example in examples]
-    if all(3 * sum(positive[index] for index in train) >= sum(positive) for train, _ in parts):
+    kinds = [[n for n, each in enumerate(examples) if each.labels.has_pair == kind] for kind in (True, False)]
+    if all(3 * len(set(train).intersection(kind)) >= len(kind) for train, _ in parts for kind in kinds):
         return parts
-    return splits(examples, folds, seed, by_document=False)
+    parts = [([], []) for _ in range(folds)]
+    for kind in kinds:
+        own = splits([examples[index] for index in kind], folds, seed, by_document=False)
+        for (train, test), (own_train, own_test) in zip(parts, own, strict=True):
+            train += (kind[index] for index in own_train)
+            test += (kind[index] for index in own_test)
+    return parts
 
 
 def _out_of_fold(
-    rows: Sequence[Rows], tags: Sequence[Sequence[str]], parts: Sequence[Split], step: Callable[[], None]
+    rows: Sequence[Rows], tags: Mapping[int, Sequence[str]], parts: Sequence[Split], step: Callable[[], None]
 ) -> list[Marginals]:
     found: dict[int, Marginals] = {}
     for train, test in parts:
-        chain = train_chain([rows[index] for index in train], [tags[index] for index in train])
+        tagged = [index for index in train if index in tags]
+        chain = train_chain([rows[index] for index in tagged], [tags[index] for index in tagged])
         found.update(zip(test, chain_marginals(chain, (rows[index] for index in test)), strict=True))
         step()
     return [found[index] for index in range(len(rows))]
+
+
+def _scaled(marginals: Marginals, chance: float) -> Marginals:
+    return {tag: [chance * marginal for marginal in row] for tag, row in marginals.items()}
 
 
 def _decide(decided: Sequence[Marginals], found: Sequence[Marginals], stage: str) -> None:
@@ -189,11 +214,12 @@ def _add_earlier_stage(sentences: Sequence[Rows], decided: Sequence[Marginals]) 
     """Tell each token whether it is in, before or after the earlier stage's spans, and how sure that was."""
     for rows, known in zip(sentences, decided, strict=True):
         for marginals in known.values():
-            spans = runs(peaks(marginals, 0.5))
-            sureness = sum(max(marginals, default=0) > level for level in (0.05, 0.15, 0.3, 0.6))
-            for index, row in enumerate(rows if spans else ()):
-                place = position_in(index, nearest((index, index + 1), spans))
-                row += (f"earlier: {place}", f"earlier: {place}, {sureness}")
+            for start, end in runs(map(bool, rows)):
+                spans = runs(peaks(marginals[start:end], 0.5))
+                sureness = int(4 * max(marginals[start:end], default=0))
+                for index, row in enumerate(rows[start:end] if spans else ()):
+                    place = position_in(index, nearest((index, index + 1), spans))
+                    row += (f"earlier: {place}", f"earlier: {place}, {sureness}")
 
 
 def _chain_path(directory: Path, stage: str) -> Path:

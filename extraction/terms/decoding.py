@@ -11,18 +11,23 @@ from annotation.text.rows import labels_over, nearest, runs
 from extraction.scoring.tokens import Counts
 from extraction.syntax.phrases import without_edge_punctuation
 from extraction.terms.chains import Marginals
+from extraction.terms.clauses import parallel_clauses
 from extraction.terms.examples import Example, Prediction
 
-SENTENCE_THRESHOLDS = tuple(step / 20 for step in range(1, 15))
+SENTENCE_THRESHOLDS = tuple(step / 50 for step in range(2, 36))
 SHARES = (0.5, 0.35, 0.65)
+# A parallel clause has a pair of its own if it reaches this share of its sentence's strength.
+CLAUSE_SHARE = 0.3
+
+Spans = tuple[list[Range], list[Range]]
 
 
 @dataclass(frozen=True, slots=True)
 class Decoder:
     """A sentence gets labels if its `strength` reaches `threshold`.
 
-    Its tokens are then those whose marginal reaches a share of the sentence's highest. `slope` and
-    `intercept` turn the strength into the probability of a definition.
+    Its tokens are then those whose marginal reaches a share of the highest in the sentence, or in their
+    parallel clause. `slope` and `intercept` turn the strength into the probability of a definition.
     """
 
     threshold: float
@@ -33,12 +38,13 @@ class Decoder:
 
     def decode(self, sentence: Sentence, marginals: Marginals) -> Prediction:
         score = strength(marginals)
-        probability = (1 + math.tanh((self.slope * _logit(score) + self.intercept) / 2)) / 2
+        probability = logistic(self.slope * logit(score) + self.intercept)
         if score >= self.threshold:
-            terms, definitions = _spans(sentence.words, marginals, self.term_share, self.definition_share)
-            if terms and definitions:
-                labels = labels_over(sentence, terms, definitions, _pairs(terms, definitions))
-                return Prediction(labels, probability)
+            words = sentence.words
+            found = _spans(words, marginals, _parts(words, marginals), self.term_share, self.definition_share)
+            if pairs := [pair for terms, definitions in found for pair in _pairs(terms, definitions)]:
+                terms, definitions = zip(*pairs, strict=True)
+                return Prediction(labels_over(sentence, terms, definitions, pairs), probability)
         return Prediction(Labels(), 1 - probability)
 
 
@@ -62,9 +68,10 @@ def tune_decoder(examples: Sequence[Example], marginals: Sequence[Marginals]) ->
     totals = [sum(own == tag for row in gold for own in row) for tag in "TD"]
     shown = {threshold: sum(score >= threshold for score in scores) for threshold in SENTENCE_THRESHOLDS}
     words = [examples[index].sentence.words for index in order[: max(shown.values())]]
+    likely = [(row, marginals[n], _parts(row, marginals[n])) for row, n in zip(words, order, strict=False)]
     results = {}
     for shares in product(SHARES, SHARES):
-        spans = [_spans(row, marginals[index], *shares) for row, index in zip(words, order, strict=False)]
+        spans = [_spans(*sentence, *shares) for sentence in likely]
         running = [
             list(
                 accumulate(
@@ -81,34 +88,51 @@ def tune_decoder(examples: Sequence[Example], marginals: Sequence[Marginals]) ->
             )
     threshold, term_share, definition_share = max(results, key=results.__getitem__)
     platt = LogisticRegression().fit(
-        [[_logit(score)] for score in scores], [example.labels.has_pair for example in examples]
+        [[logit(score)] for score in scores], [example.labels.has_pair for example in examples]
     )
     return Decoder(
         threshold, term_share, definition_share, float(platt.coef_[0, 0]), float(platt.intercept_[0])
     )
 
 
-def _hits(spans: tuple[list[Range], list[Range]], gold: Sequence[str], side: int) -> Counts:
-    if not all(spans):
-        return Counts()
-    tags = [tag for start, end in spans[side] for tag in gold[start:end]]
+def _hits(found: Sequence[Spans], gold: Sequence[str], side: int) -> Counts:
+    tags = [tag for spans in found for start, end in spans[side] for tag in gold[start:end]]
     right = tags.count("TD"[side])
     return Counts(right, len(tags) - right)
 
 
+def _within(marginals: Marginals, part: Range) -> Marginals:
+    return {tag: row[slice(*part)] for tag, row in marginals.items()}
+
+
+def _parts(words: Sequence[str], marginals: Marginals) -> list[Range]:
+    """The parallel clauses that have a pair of their own, if there are several, or else the sentence."""
+    least = CLAUSE_SHARE * strength(marginals)
+    strong = [clause for clause in parallel_clauses(words) if strength(_within(marginals, clause)) > least]
+    return strong if len(strong) > 1 else [(0, len(words))]
+
+
 def _spans(
-    words: Sequence[str], marginals: Marginals, term_share: float, definition_share: float
-) -> tuple[list[Range], list[Range]]:
-    in_term = peaks(marginals["T"], term_share)
-    in_definition = peaks(marginals["D"], definition_share)
-    for index, (term, definition) in enumerate(zip(marginals["T"], marginals["D"], strict=True)):
-        if in_term[index] and in_definition[index]:
-            in_term[index], in_definition[index] = term >= definition, term < definition
-    return _trimmed_runs(words, in_term), _trimmed_runs(words, in_definition)
+    words: Sequence[str],
+    marginals: Marginals,
+    parts: Sequence[Range],
+    term_share: float,
+    definition_share: float,
+) -> list[Spans]:
+    """The terms and the definitions of each part that has both."""
+    found = []
+    for part in parts:
+        own = _within(marginals, part)
+        in_term, in_definition = peaks(own["T"], term_share), peaks(own["D"], definition_share)
+        for index, (term, definition) in enumerate(zip(own["T"], own["D"], strict=True)):
+            if in_term[index] and in_definition[index]:
+                in_term[index], in_definition[index] = term >= definition, term < definition
+        found.append((_trimmed_runs(words, in_term, part[0]), _trimmed_runs(words, in_definition, part[0])))
+    return list(filter(all, found))
 
 
-def _trimmed_runs(words: Sequence[str], flags: Sequence[bool]) -> list[Range]:
-    trimmed = (without_edge_punctuation(words, start, end) for start, end in runs(flags))
+def _trimmed_runs(words: Sequence[str], flags: Sequence[bool], offset: int) -> list[Range]:
+    trimmed = (without_edge_punctuation(words, offset + start, offset + end) for start, end in runs(flags))
     return [(start, end) for start, end in trimmed if start < end]
 
 
@@ -122,6 +146,10 @@ def _pairs(terms: list[Range], definitions: list[Range]) -> list[tuple[Range, Ra
     return pairs + [(term, nearest(term, definitions)) for term in terms if term not in linked]
 
 
-def _logit(probability: float) -> float:
+def logistic(score: float) -> float:
+    return (1 + math.tanh(score / 2)) / 2
+
+
+def logit(probability: float) -> float:
     bounded = min(max(probability, 1e-4), 1 - 1e-4)
     return math.log(bounded / (1 - bounded))

@@ -46,6 +46,10 @@ class Prediction:
     labels: Labels
     confidence: float
 
+    @property
+    def chance_of_definition(self) -> float:
+        return self.confidence if self.labels.has_pair else 1 - self.confidence
+
 
 class Labeller(Protocol):
     @property

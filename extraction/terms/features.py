@@ -4,26 +4,30 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from annotation.text.documents import Range, Sentence
 from extraction.syntax.chunking import chunks
-from extraction.syntax.parses import ROOT
+from extraction.syntax.parses import ROOT, Parse
 from extraction.terms import lexicon
+from extraction.terms.clauses import clause_of, parallel_clauses
 from extraction.terms.context import Outline, Phrase, phrases_in, stem
 from extraction.terms.examples import Example
 from extraction.terms.patterns import find_matches
 from extraction.terms.reading import Reading
-from extraction.terms.rules import accepted
+from extraction.terms.rules import accepted, explains_letter
 
 # Raise it with any change to the features, the rules or the chunks: saved models are then trained again.
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 IDF_LEVELS = 8
 LONGEST_PATH = 4
 KEYPHRASES = 20
 # Position lowered the paper's scores.
 OFF_BY_DEFAULT = ("FC5",)
+
+# Features that repeat another token's, and so add nothing to a summary of the whole sentence.
+NEIGHBOURS = ("word-1", "word+1", "tag-1", "tag+1", "tags+1", "chunk-1", "chunk+1", "governor")
 
 Rows = list[list[str]]
 
@@ -71,25 +75,49 @@ class Frequencies:
 
 class _Evidence(Reading):
     def __init__(self, example: Example, frequencies: Frequencies) -> None:
-        super().__init__(example.sentence, example.parse)
+        parse = example.parse and _with_letter_i(example.sentence.words, example.parse)
+        super().__init__(example.sentence, parse)
         self.size = len(self.words)
         self.sentence, self.context = example.sentence, example.context
         self.frequencies = frequencies
-        self.tags = list(example.parse.tags if example.parse else self.classes)
+        self.tags = list(parse.tags if parse else self.classes)
+        lemmas = map(str.lower, parse.lemmas) if parse else self.lower
+        self.lemmas = ["denote" if lemma in lexicon.NAMING_LEMMAS else lemma for lemma in lemmas]
         self.matches = find_matches(self)
         self.chunks = (
-            [(chunk.start, chunk.end, str(chunk.kind)) for chunk in chunks(example.sentence, example.parse)]
-            if example.parse
+            [(chunk.start, chunk.end, str(chunk.kind)) for chunk in chunks(example.sentence, parse)]
+            if parse
             else [(start, end, "NP") for start, end in self.phrases]
         )
+
+
+def _with_letter_i(words: Sequence[str], parse: Parse) -> Parse:
+    """Parsers take `I` for the pronoun even in `I refers to`, where it cannot be."""
+    tags, classes = list(parse.tags), list(parse.universal_tags)
+    for index, word in enumerate(words):
+        if word == "I":
+            verb = next((after for after in words[index + 1 : index + 3] if after.isalpha()), "")
+            if verb in lexicon.DEFINING_VERBS and verb.endswith("s"):
+                tags[index], classes[index] = "NNP", "PROPN"
+    return replace(parse, tags=tuple(tags), universal_tags=tuple(classes))
 
 
 Found = Iterator[tuple[int, str]]
 
 
 def sentence_features(example: Example, classes: Collection[str], frequencies: Frequencies) -> Rows:
-    """The names of the features that hold at each token."""
-    evidence = _Evidence(example, frequencies)
+    """The names of the features that hold at each token.
+
+    Each parallel clause is read as a sentence, and the tokens that join them have no features.
+    """
+    rows: Rows = []
+    for clause in parallel_clauses(example.sentence.words):
+        rows += [[] for _ in range(len(rows), clause[0])]
+        rows += _clause_features(_Evidence(clause_of(example, clause), frequencies), classes)
+    return rows
+
+
+def _clause_features(evidence: _Evidence, classes: Collection[str]) -> Rows:
     rows: Rows = [["bias"] for _ in evidence.words]
     for kind in classes:
         for index, name in FEATURE_CLASSES[kind](evidence):
@@ -107,10 +135,11 @@ def position_in(index: int, stretch: Range) -> str:
 
 
 def _window(name: str, values: Sequence[str], offsets: Iterable[int]) -> Found:
+    """Each offset is -1, 0 or 1."""
+    padded = ["", *values, ""]
     for offset in offsets:
-        for index in range(len(values)):
-            place = index + offset
-            yield index, f"{name}{offset:+}={values[place] if 0 <= place < len(values) else ''}"
+        prefix = f"{name}{offset:+}="
+        yield from enumerate([prefix + value for value in padded[1 + offset : 1 + offset + len(values)]])
 
 
 def _everywhere(evidence: _Evidence, name: str) -> Found:
@@ -118,7 +147,7 @@ def _everywhere(evidence: _Evidence, name: str) -> Found:
 
 
 def _lexical(evidence: _Evidence) -> Found:
-    yield from _window("word", evidence.lower, (-2, -1, 0, 1, 2))
+    yield from _window("word", evidence.lower, (-1, 0, 1))
     yield from _window("tag", evidence.tags, (-1, 0, 1))
     yield from _window(
         "tags", [f"{a} {b}" for a, b in zip(["", *evidence.tags], evidence.tags, strict=False)], (0, 1)
@@ -127,12 +156,16 @@ def _lexical(evidence: _Evidence) -> Found:
         yield index, f"stem={stem(word)}"
         if word.endswith(lexicon.SIGNAL_SUFFIXES):
             yield index, "signal suffix"
+        if len(word) > 4:
+            yield index, f"suffix={word[-3:]}"
         if index < 4:
             yield index, f"place={index}"
 
 
 def _orthography(evidence: _Evidence) -> Found:
     for index, word in enumerate(evidence.words):
+        if len(word) > 1 and word.isalpha() and word.islower() and not evidence.emphasised[index]:
+            continue
         shapes = {
             "capitalised": word[:1].isupper() and index > 0,
             "capitals": len(word) > 1 and word.isupper(),
@@ -187,8 +220,10 @@ def _corpus(evidence: _Evidence) -> Found:
 
 def _acronyms(evidence: _Evidence) -> Found:
     for index, word in enumerate(evidence.words):
+        if evidence.word(index - 1) != "(" or evidence.word(index + 1) != ")":
+            continue
         capitals = [letter.lower() for letter in word if letter.isupper()]
-        if evidence.word(index - 1) != "(" or evidence.word(index + 1) != ")" or not 1 < len(capitals) < 9:
+        if not 1 < len(capitals) < 9:
             continue
         for start in range(index - 2, max(-1, index - 2 * len(capitals) - 2), -1):
             long_form = " ".join(evidence.lower[start : index - 1])
@@ -211,13 +246,15 @@ def _surface_patterns(evidence: _Evidence) -> Found:
 
 
 def _rules(evidence: _Evidence) -> Found:
-    kept = accepted(evidence, evidence.matches)
+    letters = [match for match in evidence.matches if explains_letter(evidence, match)]
+    kept = accepted(evidence, evidence.matches) + letters
     for match in kept:
         for part, stretch in (("term", match.term), ("definition", match.definition)):
             yield from ((index, f"rules: {part}") for index in range(*stretch))
             yield stretch[0], f"rules: {part} starts"
             if stretch[1] < evidence.size:
                 yield stretch[1], f"rules: {part} has ended"
+        yield from ((index, "rules: cue") for index in range(*match.cue))
     if kept:
         yield from _everywhere(evidence, "rules: found")
 
@@ -265,11 +302,45 @@ def _paths(evidence: _Evidence) -> Found:
         head = heads[index]
         paths[index] = () if head == ROOT else (*paths[head], relations[index])[:LONGEST_PATH]
         roots[index] = roots.get(head, index)
-        verb = evidence.parse.lemmas[roots[index]].lower()
+        verb = evidence.lemmas[roots[index]]
         yield index, f"relation={relations[index]}"
         yield index, f"path={' '.join(paths[index])}"
         yield index, f"branch={' '.join(paths[index][:1])}"
         yield index, f"branch={' '.join(paths[index][:1])} of {verb}"
+
+
+def _noun_phrases(evidence: _Evidence) -> Found:
+    """Each word of a noun phrase learns what stands round the phrase, and its role in the clause."""
+    word, parse = evidence.word, evidence.parse
+    for start, end in evidence.phrases:
+        head = end - 1
+        names = [f"NP follows {word(start - 1)}", f"NP precedes {word(end)}"]
+        names.append(f"NP precedes {word(end)} {word(end + 1)}")
+        if parse:
+            head = max(index for index in range(start, end) if not start <= parse.heads[index] < end)
+            role, governor = parse.relations[head], parse.heads[head]
+            names += (
+                f"NP is {role}",
+                f"NP is {role} of {'' if governor == ROOT else evidence.lemmas[governor]}",
+            )
+        opener = word(start) if evidence.classes[start] in ("DET", "PRON") else ""
+        names.append(f"NP has {opener} {evidence.tags[head]}")
+        for index in range(start, end):
+            if evidence.classes[index] != "DET":
+                yield from ((index, name) for name in names)
+
+
+def _landmarks(evidence: _Evidence) -> Found:
+    """The nearest verb on either side, and the nearest thing that could end a phrase."""
+    for side, order in (("last", range(evidence.size)), ("next", reversed(range(evidence.size)))):
+        verb, stop = f"{side} verb=", f"{side} stop="
+        for index in order:
+            yield index, verb
+            yield index, stop
+            if evidence.classes[index] in ("VERB", "AUX"):
+                verb, stop = f"{side} verb={evidence.lemmas[index]}", f"{side} stop=verb"
+            elif evidence.classes[index] in ("PUNCT", "CCONJ", "SCONJ") and evidence.lower[index] != "-":
+                stop = f"{side} stop={evidence.lower[index]}"
 
 
 FEATURE_CLASSES: dict[str, Callable[[_Evidence], Found]] = {
@@ -286,6 +357,8 @@ FEATURE_CLASSES: dict[str, Callable[[_Evidence], Found]] = {
     "FC11": _depths,
     "FC12": _paths,
     "rules": _rules,
+    "phrases": _noun_phrases,
+    "landmarks": _landmarks,
 }
 
 

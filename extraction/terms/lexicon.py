@@ -37,6 +37,12 @@ CLOSED_CLASSES = {
     "AUX": AUXILIARIES,
 }
 
+DEFINING_VERBS = _words(
+    "is are denotes denote refers refer means stands represents represent indicates indicate designates "
+    "signifies describes specifies corresponds consists"
+)
+# Each is too rare to be learned on its own, so the CRF takes them for one verb.
+NAMING_LEMMAS = _words("denote refer mean stand represent indicate designate signify")
 # A clause that opens so assumes or concludes something.
 ARGUING = _words(
     "if when whenever where because since although though unless whether so that then thus therefore hence "

@@ -123,6 +123,7 @@ PATTERNS = (
         "refers to", "likely", cue(rf"{_ADVERBS}(?:refers? to|stands for|means(?! that | of ))"), _term_first
     ),
     Pattern("denotes", "likely", cue("denotes?(?! by )|designates?"), _term_first),
+    Pattern("indicates", "weak", cue("(?:indicates|represents|signifies)(?! that )"), _term_first),
     Pattern("measure of", "explicit", cue("is(?= a measure of )"), _term_first),
     Pattern("consists of", "weak", cue("consists? of|comprises?|is composed of"), _term_first),
     Pattern("is a", "likely", cue("(?:is|are)(?= (?:a|an|the|any) )"), _term_first),

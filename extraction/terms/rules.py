@@ -12,7 +12,7 @@ from extraction.terms import lexicon
 from extraction.terms.examples import Example, Prediction, Progress, no_progress
 from extraction.terms.patterns import Match, find_matches
 from extraction.terms.reading import Reading
-from extraction.terms.spans import definition_in, is_symbol
+from extraction.terms.spans import QUOTES, definition_in, is_symbol
 
 # These rank the suggestions. They are set, not measured.
 CONFIDENCE = {"explicit": 0.8, "likely": 0.6, "weak": 0.55}
@@ -61,6 +61,21 @@ def accepted(reading: Reading, matches: Sequence[Match]) -> list[Match]:
             kept[-1] = shortened
         kept.append(match)
     return kept
+
+
+def explains_letter(reading: Reading, match: Match) -> bool:
+    """`L denotes the last one`. The rules leave it to the identifier models; a CRF may learn to take it."""
+    start, end = match.term
+    word = reading.words[start]
+    with_quote = replace(match, term=(start - (reading.word(start - 1) in QUOTES), end))
+    return (
+        end - start == len(word) == 1
+        and word.isalpha()
+        and reading.classes[start] != "PRON"
+        and (match.pattern.strength != "weak" or match.pattern.name == "indicates")
+        and _says_something(reading, match.definition)
+        and _is_stated_plainly(reading, with_quote)
+    )
 
 
 def _cut_before(reading: Reading, match: Match, start: int) -> Match | None:
