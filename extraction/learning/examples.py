@@ -11,6 +11,7 @@ from annotation.text.labels import Labels
 from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
 from extraction.identifiers import Article
+from extraction.learning.contexts import contexts_of
 from extraction.learning.models import Task
 from extraction.learning.parsing import Syntax, parses_of
 from extraction.learning.selection import MIN_DOCUMENTS, TrainingSet, is_set_aside
@@ -34,9 +35,10 @@ def examples_of(
             parse,
             Labels.from_json(curation.annotation.labels),
             "" if are_few or sentence.document.collection else sentence.document.content_hash,
+            context,
         )
-        for curation, sentence, parse in zip(
-            curations, sentences, parses_of(sentences, syntax, progress), strict=True
+        for curation, sentence, parse, context in zip(
+            curations, sentences, parses_of(sentences, syntax, progress), contexts_of(sentences), strict=True
         )
     ]
 

@@ -20,7 +20,7 @@ from extraction.learning.methods import IDENTIFIERS, TERMS, Method, method_of
 from extraction.learning.parsing import SENTENCES_PER_BATCH, Syntax
 from extraction.learning.selectors import live_version, opened, usable_archive, versions_of
 from extraction.syntax import Parse
-from extraction.terms import Example, Labeller
+from extraction.terms import Example, Labeller, contexts_in
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,10 @@ class Extractor:
             progress.update(len(parses) / len(document.sentences), f"Parsing “{document.title}”")
             parses += self.syntax.parse(batch)
         examples = [
-            Example(sentence, parse) for sentence, parse in zip(document.sentences, parses, strict=True)
+            Example(sentence, parse, context=context)
+            for sentence, parse, context in zip(
+                document.sentences, parses, contexts_in(document), strict=True
+            )
         ]
         is_trained = self.labeller_title != TERMS.baseline
         labellings = {

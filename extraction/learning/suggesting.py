@@ -14,6 +14,7 @@ from annotation.labels.services import suggestions_store
 from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
 from extraction.identifiers import Article
+from extraction.learning.contexts import contexts_of
 from extraction.learning.methods import METHODS
 from extraction.learning.models import Linked, StoredParse, Task
 from extraction.learning.parsing import NO_SYNTAX, SENTENCES_PER_BATCH, Syntax, parses_of
@@ -51,7 +52,12 @@ def sentences_suggest(*, project: Project, syntax: Syntax, progress: Progress) -
         while sentences := sentences_to_suggest(project, stamp=stamp, limit=size):
             progress.update(done / max(total, done + 1), f"{done:,} of {total:,} sentences, with {name}")
             parses = parses_of(sentences, syntax, Progress())
-            examples = [Example(row.pure(), parse) for row, parse in zip(sentences, parses, strict=True)]
+            # The rules read no context, and the first suggestions should not wait for one.
+            contexts = contexts_of(sentences) if number else [None] * len(sentences)
+            examples = [
+                Example(row.pure(), parse, context=context)
+                for row, parse, context in zip(sentences, parses, contexts, strict=True)
+            ]
             suggestions_store(
                 [
                     Suggestion(

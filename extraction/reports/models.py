@@ -14,11 +14,16 @@ class Run(models.Model):
     model = models.CharField(max_length=300)
     # None for an upload.
     folds = models.PositiveSmallIntegerField(null=True)
+    # How many of them were scored, if not all.
+    only_folds = models.PositiveSmallIntegerField(null=True)
     # Whether "documents" or "sentences" were dealt into the folds.
     folded = models.CharField(max_length=20, default="documents")
     seed = models.IntegerField(default=0)
     parser = models.CharField(max_length=200, blank=True)
     feature_version = models.CharField(max_length=40, blank=True)
+    # The CRF's feature classes that were switched off, and on.
+    without = models.JSONField(default=list)
+    including = models.JSONField(default=list)
 
     # The point of the curation log or the gold log that it was scored against.
     position = models.PositiveBigIntegerField()
@@ -37,6 +42,16 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"run {self.rescored_from_id or self.pk} ({self.model})"
+
+    @property
+    def title(self) -> str:
+        """The model, and how it differed from the usual one."""
+        changes = (("without", self.without), ("with", self.including))
+        return " ".join([self.model, *(f"{word} {', '.join(kinds)}" for word, kinds in changes if kinds)])
+
+    @property
+    def folding(self) -> str:
+        return f"{f'the first {self.only_folds} of ' if self.only_folds else ''}{self.folds} folds"
 
 
 class SentenceOutcome(models.Model):

@@ -9,14 +9,34 @@ from extraction.learning.methods import TERMS, method_of
 from extraction.learning.parsing import syntax_obtain, syntax_of
 from extraction.reports.identifier_runs import gold_pinned, identifiers_evaluate
 from extraction.reports.models import Run
-from extraction.reports.term_runs import terms_evaluate
+from extraction.reports.term_runs import USUAL, Variation, terms_evaluate
+from extraction.terms.crf import ARCHITECTURES, EVALUATION_ONLY
+from extraction.terms.features import feature_classes
 
 EVALUATE = JobKind("evaluate", "Evaluate", lane=Lane.SLOW)
 DEFAULT_FOLDS, MAX_FOLDS = 10, 50
 
 
+def _finds_terms(name: str) -> bool:
+    return name in EVALUATION_ONLY or method_of(name) is TERMS
+
+
+def _check_variation(name: str, folds: int, variation: Variation) -> None:
+    if variation.only_folds is not None:
+        if not _finds_terms(name):
+            raise Refusal("Only term models can be scored on some of the folds.")
+        if not 1 <= variation.only_folds <= folds:
+            raise Refusal(f"The number of folds to score must be from 1 to {folds}.")
+    if (variation.without or variation.including) and name not in (*ARCHITECTURES, *EVALUATION_ONLY):
+        raise Refusal(f"{name} has no feature classes to switch. Only the CRFs have.")
+    try:
+        feature_classes(variation.without, variation.including)
+    except ValueError as error:
+        raise Refusal(str(error)) from error
+
+
 def _check(project: Project, name: str, folds: int, gold_version: str) -> None:
-    is_for_terms = method_of(name) is TERMS
+    is_for_terms = _finds_terms(name)
     if not 2 <= folds <= MAX_FOLDS:
         raise Refusal(f"The number of folds must be from 2 to {MAX_FOLDS}.")
     if gold_version and is_for_terms:
@@ -41,19 +61,27 @@ def model_evaluate(
     gold_version: str = "",
     parser: str | None = None,
     tuned: bool = True,
+    variation: Variation = USUAL,
     user: User | None = None,
     progress: Progress,
 ) -> Run:
     """Cross-validate with the project's parser, unless another is named, and store the run."""
     _check(project, name, folds, gold_version)
-    if not tuned and method_of(name) is TERMS:
+    _check_variation(name, folds, variation)
+    if not tuned and _finds_terms(name):
         raise Refusal("Only identifier models can take the paper's settings.")
-    gold = None if method_of(name) is TERMS else gold_pinned(project, gold_version)
+    gold = None if _finds_terms(name) else gold_pinned(project, gold_version)
     syntax = syntax_obtain(parser, progress) if parser else syntax_of(project, progress)
     if gold:
         return identifiers_evaluate(
             gold=gold, name=name, folds=folds, tuned=tuned, syntax=syntax, user=user, progress=progress
         )
     return terms_evaluate(
-        project=project, name=name, folds=folds, syntax=syntax, user=user, progress=progress
+        project=project,
+        name=name,
+        folds=folds,
+        variation=variation,
+        syntax=syntax,
+        user=user,
+        progress=progress,
     )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict, astuple, dataclass
 from functools import partial
 
 from defreview.accounts.models import Project, User
@@ -14,12 +14,26 @@ from extraction.learning.methods import TERMS, TOO_LITTLE
 from extraction.learning.parsing import Syntax
 from extraction.reports.models import Run, SentenceOutcome
 from extraction.reports.runs import SEED, corpus_of, run_store
+from extraction.scoring.calibration import Calibration
 from extraction.scoring.intervals import macro_f1_interval
 from extraction.scoring.tokens import Outcome, TermScores, compare
-from extraction.terms import Example, cross_validate
+from extraction.terms import Example
+from extraction.terms.validation import predict_folds
 
 # With two, each fold would train on one document, which may have hardly any labels yet.
 MIN_DOCUMENTS = 3
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Feature classes to switch off and on, and how many folds to score, if not all."""
+
+    without: tuple[str, ...] = ()
+    including: tuple[str, ...] = ()
+    only_folds: int | None = None
+
+
+USUAL = Variation()
 
 
 def _named_counts(outcome: Outcome) -> dict[str, int]:
@@ -37,17 +51,32 @@ def _interval(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> tuple
 
 
 def terms_evaluate(
-    *, project: Project, name: str, folds: int, syntax: Syntax, user: User | None, progress: Progress
+    *,
+    project: Project,
+    name: str,
+    folds: int,
+    variation: Variation,
+    syntax: Syntax,
+    user: User | None,
+    progress: Progress,
 ) -> Run:
     curations = curations_of(project)
     if not curations:
         raise Refusal(f"“{project.name}” has no curated labels to evaluate on. Label some sentences first.")
     examples = examples_of(curations, syntax, progress.part(0, 0.1), min_documents=MIN_DOCUMENTS)
     folding = progress.part(0.1, 1)
-    predictions = in_child(
-        partial(cross_validate, name, examples, folds=folds, seed=SEED),
+    by_index = in_child(
+        partial(predict_folds, name, examples, folds=folds, seed=SEED, **asdict(variation)),
         lambda done: folding.update(done, f"Cross-validating {name}"),
         TOO_LITTLE,
+    )
+    folds = min(folds, len({example.document or example.sentence.text for example in examples}))
+    position, folded = max(curation.pk for curation in curations), grouping_of(examples)
+    only_folds = variation.only_folds if len(by_index) < len(examples) else None
+    curations, examples = [curations[n] for n in by_index], [examples[n] for n in by_index]
+    predictions = list(by_index.values())
+    calibration = Calibration.of(
+        [found.chance_of_definition for found in predictions], [each.labels.has_pair for each in examples]
     )
     pairs = zip(examples, predictions, strict=True)
     outcomes = [compare(example.sentence, example.labels, found.labels) for example, found in pairs]
@@ -55,17 +84,24 @@ def terms_evaluate(
     scores = pooled.to_json() | {
         "macro_f1_interval": _interval(examples, outcomes),
         "counts": _named_counts(pooled),
+        "brier": calibration.brier,
+        "calibration_error": calibration.expected_error,
+        "folds": folds,
+        "folds_scored": only_folds or folds,
     }
     run = Run(
         project=project,
         task=TERMS.task,
         model=name,
-        folds=min(folds, len({example.document or example.sentence.text for example in examples})),
-        folded=grouping_of(examples),
+        folds=folds,
+        only_folds=only_folds,
+        folded=folded,
         seed=SEED,
         parser=syntax.key,
         feature_version=TERMS.feature_version,
-        position=max(curation.pk for curation in curations),
+        without=list(variation.without),
+        including=list(variation.including),
+        position=position,
         corpus=corpus_of({curation.sentence.document for curation in curations}),
         size=len(examples),
         started_by=user,
