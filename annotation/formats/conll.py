@@ -39,7 +39,7 @@ def _columns(rows: list[list[str]]) -> tuple[int, int, int]:
     """The usual number of columns, and which hold the token and the tag."""
     width = Counter(map(len, rows)).most_common(1)[0][0]
     usual = [row for row in rows if len(row) == width]
-    token = int(width > 2 and all(row[0].isdecimal() for row in usual))
+    token = int(width > 2 and all(row[0].isdecimal() for row in usual[1:] or usual))
     tagged = [c for c in range(token + 1, width) if sum(is_tag(row[c]) for row in usual) * 2 > len(usual)]
     return width, token, tagged[-1] if tagged else width - 1
 
@@ -65,6 +65,8 @@ def read(source: Source) -> Iterator[Record]:
                 documents.append(ForeignDocument((opening[1] or "").strip() if opening else ""))
         elif _is_comment(line):
             tally.add("skipped a comment", number)
+        elif line[0].isspace() and len(cells) == width - 1 and is_tag(cells[-1]):
+            tally.add("skipped a token that is only white space", number)
         elif len(cells) != width or width < 2 or not cells[token]:
             expected = f"{width} columns, like most lines" if width > 1 else "a token and a tag"
             raise InputError(source.name, number, f"expected {expected}, but found {line.strip()[:60]!r}")

@@ -7,8 +7,8 @@ from typing import Any
 from annotation.formats.foreign import Answer, ForeignLink, ForeignSpan
 from annotation.formats.json_documents import HOME_KEY, Rows, home_of
 from annotation.formats.json_fields import Fields
-from annotation.formats.json_rows import json_rows, offset, tool_of, where
-from annotation.formats.naming import MAX_TITLE_LENGTH, title_and_suffix
+from annotation.formats.json_rows import identity, json_rows, offset, tool_of, where
+from annotation.formats.naming import title_and_suffix
 from annotation.formats.offsets import UTF16, Ruler
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
@@ -45,7 +45,7 @@ def _answers(fields: Fields, member: str) -> list[Answer]:
     links = None
     if "relations" in fields:
         links = [
-            ForeignLink(relation.name("from_id", 100), relation.name("to_id", 100), where(relation))
+            ForeignLink(identity(relation, "from_id"), identity(relation, "to_id"), where(relation))
             for relation in fields.children("relations")
         ]
     answers: dict[str, Answer] = {}
@@ -57,11 +57,11 @@ def _answers(fields: Fields, member: str) -> list[Answer]:
         span = Fields(
             item, fields.source, fields.line, fields.notify, f"{fields.path}.{key}[{number}]".lstrip(".")
         )
-        author = f"doccano user {user}" if (user := span.name("user", 100)) else member
+        author = f"doccano user {user}" if (user := identity(span, "user")) else member
         ranges = ((offset(span, item.get("start_offset")), offset(span, item.get("end_offset"))),)
-        label = span.name("label", MAX_TITLE_LENGTH) or span.text("label")
+        label = identity(span, "label") or span.text("label")
         answer = answers.setdefault(author, Answer([], links, "answer", author))
-        answer.spans.append(ForeignSpan(ranges, label, where(span), span.name("id", 100) or None))
+        answer.spans.append(ForeignSpan(ranges, label, where(span), identity(span, "id") or None))
     return list(answers.values())
 
 

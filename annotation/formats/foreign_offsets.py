@@ -1,5 +1,6 @@
 """Finds where a file's spans stand in its text, whichever unit they count in."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -23,7 +24,11 @@ def quotes(quote: str, covered: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    return "".join(storable(text).split())
+    return "".join(unicodedata.normalize("NFC", storable(text)).split())
+
+
+def in_word(text: str, offset: int) -> bool:
+    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
 
 
 def shown(text: str) -> str:
@@ -82,10 +87,7 @@ class Locator:
             return quotes(span.quote, self._covered(ranges))
         text = self._text
         return not any(
-            text[start].isspace()
-            or text[end - 1].isspace()
-            or (start > 0 and text[start - 1 : start + 1].isalnum())
-            or (end < len(text) and text[end - 1 : end + 1].isalnum())
+            text[start].isspace() or text[end - 1].isspace() or in_word(text, start) or in_word(text, end)
             for start, end in ranges
         )
 

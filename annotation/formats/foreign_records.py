@@ -11,7 +11,7 @@ from itertools import product
 from annotation.formats.decoding import NUL_NOTE, storable
 from annotation.formats.foreign import Answer, ForeignDocument, ForeignSpan, ForeignText, Tally, Where
 from annotation.formats.foreign_cutting import cut, formulae_of, parts_paragraphs, touched, trimmed, united
-from annotation.formats.foreign_offsets import Locator, shown
+from annotation.formats.foreign_offsets import Locator, in_word, shown
 from annotation.formats.label_mapping import SHORT_NAMES, resolve_labels
 from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.formats.problems import InputError
@@ -105,6 +105,8 @@ class _Text:
             words = shown(self.text[start:end])
             if (start, end) != (left, right):
                 foreign.where.tell(self.source, f"trimmed the white space around {words}")
+            if foreign.quote is None and (self._cuts_word(start) or self._cuts_word(end)):
+                foreign.where.tell(self.source, f"kept {words}, which cuts a word; check its offsets")
             if inside := touched(self.formulae, start, end):
                 wide = min(start, self.formulae[inside[0]][0]), max(end, self.formulae[inside[-1]][1])
                 if wide != (start, end):
@@ -117,6 +119,11 @@ class _Text:
         if not pieces:
             foreign.where.tell(self.source, "the span covers no word; skipped it")
         return united(pieces)
+
+    def _cuts_word(self, offset: int) -> bool:
+        return in_word(self.text, offset) and (
+            self.tokens is None or bool(touched(self.tokens, offset, offset))
+        )
 
 
 class _Builder:

@@ -10,6 +10,8 @@ from annotation.formats.json_fields import Fields
 from annotation.formats.problems import InputError
 from annotation.formats.sources import Source
 
+MAX_NAME_LENGTH = 180
+
 # Files that were joined keep their byte order marks.
 _BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
 _STRING_OR_BRACKET = re.compile(r'"((?:[^"\\]++|\\.)*+)(?:"(\s*:)?|\\?\Z)|[][{}]', re.DOTALL)
@@ -53,7 +55,16 @@ def where(fields: Fields) -> Where:
 
 def offset(fields: Fields, value: object) -> int:
     """A negative one is let through, to be reported like any other that lies outside its text."""
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,9}", value.strip()):
+        value = int(value)
     return value if type(value) is int and -(2**31) < value < 0 else fields.as_count(value, "an offset")
+
+
+def identity(fields: Fields, key: str) -> str:
+    """An id or a label, or nothing. pandas writes the number 7 as 7.0."""
+    if isinstance(fields.data.get(key), float) and key in fields:
+        return str(fields.count(key))
+    return fields.name(key, MAX_NAME_LENGTH)
 
 
 def tool_of(head: str) -> str | None:

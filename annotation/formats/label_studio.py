@@ -9,7 +9,7 @@ from annotation.formats.foreign import Answer, ForeignLink, ForeignSpan, Tally
 from annotation.formats.foreign_offsets import quotes
 from annotation.formats.json_documents import HOME_KEY, Row, Rows, home_of
 from annotation.formats.json_fields import Fields
-from annotation.formats.json_rows import json_rows, offset, tool_of, where
+from annotation.formats.json_rows import identity, json_rows, offset, tool_of, where
 from annotation.formats.offsets import CODE_POINTS
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
@@ -46,11 +46,11 @@ def read(source: Source) -> Iterator[Record]:
         spans = [span for key in controls for value in task.children(key) for span in _spans(value, None)]
         answers = [Answer(spans, None, "answer", _author(task, "annotator"))]
         key = _text_key(task, answers, _MINIMAL_KEYS)
-        identity = task.name("id", 100) or f"row {len(minimal)}", task.verbatim(key)
-        if identity not in minimal:
-            minimal[identity] = rows.add(task, key, [*_MINIMAL_KEYS, *controls])
+        task_id = identity(task, "id") or f"row {len(minimal)}", task.verbatim(key)
+        if task_id not in minimal:
+            minimal[task_id] = rows.add(task, key, [*_MINIMAL_KEYS, *controls])
         if spans or task.data.get("annotation_id"):
-            minimal[identity].text.answers += answers
+            minimal[task_id].text.answers += answers
     return rows.records()
 
 
@@ -86,7 +86,7 @@ def _author(fields: Fields, key: str) -> str:
     if isinstance(fields.data.get(key), dict):
         fields = fields.child(key)
         key = "email" if fields.data.get("email") else "id"
-    name = fields.name(key, 180)
+    name = identity(fields, key)
     return f"Label Studio user {name}" if name.isdecimal() else name
 
 
@@ -95,9 +95,9 @@ def _answer(annotation: Fields, tally: Tally) -> Answer:
     for result in annotation.children("result"):
         kind = result.text("type").lower()
         if kind == "labels":
-            spans += _spans(replace(result.child("value"), path=result.path), result.name("id", 200) or None)
+            spans += _spans(replace(result.child("value"), path=result.path), identity(result, "id") or None)
         elif kind == "relation":
-            links.append(ForeignLink(result.name("from_id", 200), result.name("to_id", 200), where(result)))
+            links.append(ForeignLink(identity(result, "from_id"), identity(result, "to_id"), where(result)))
         elif kind in ("hypertextlabels", "paragraphlabels"):
             raise result.error(_NOT_PLAIN)
         else:

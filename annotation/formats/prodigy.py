@@ -8,8 +8,7 @@ from annotation.formats.foreign import Answer, ForeignLink, ForeignSpan
 from annotation.formats.foreign_cutting import touched
 from annotation.formats.json_documents import HOME_KEY, Row, Rows, home_of
 from annotation.formats.json_fields import Fields
-from annotation.formats.json_rows import json_rows, offset, tool_of, where
-from annotation.formats.naming import MAX_TITLE_LENGTH
+from annotation.formats.json_rows import identity, json_rows, offset, tool_of, where
 from annotation.formats.offsets import CODE_POINTS
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
@@ -24,7 +23,7 @@ def read(source: Source) -> Iterator[Record]:
     texts: dict[tuple[str, str, int], Row] = {}
     occurrences: Counter[tuple[str, str, str]] = Counter()
     for fields in json_rows(source):
-        author = fields.name("_annotator_id", 200) or fields.name("_session_id", 200)
+        author = identity(fields, "_annotator_id") or identity(fields, "_session_id")
         binary = fields.data.get("_view_id") == "ner"
         # Rows with one text are different people's answers; one person's are different places in the corpus.
         text = fields.verbatim("text"), str(fields.child(HOME_KEY).items("position"))
@@ -34,7 +33,7 @@ def read(source: Source) -> Iterator[Record]:
             private = [name for name in fields.data if name.startswith("_")]
             texts[key] = rows.add(fields, "text", [*_OWN_KEYS, *private])
         answers = texts[key].text.answers
-        verdict = fields.choice("answer", ("accept", "reject", "ignore", ""), "")
+        verdict = "answer" in fields and fields.choice("answer", ("accept", "reject", "ignore"))
         if verdict in ("reject", "ignore"):
             fields.note(f"the answer is {verdict}, so the text comes without this row's labels")
         elif verdict and not binary:
@@ -47,14 +46,14 @@ def read(source: Source) -> Iterator[Record]:
         elif "spans" in fields:
             model = fields.child("model")
             score = model.number("score") if "score" in model else None
-            answers.append(Answer(_spans(fields), _links(fields), "model", model.name("name", 200), score))
+            answers.append(Answer(_spans(fields), _links(fields), "model", identity(model, "name"), score))
     return rows.records()
 
 
 def _spans(fields: Fields) -> list[ForeignSpan]:
     spans = []
     for span in fields.children("spans"):
-        edges, label = _edges(span, fields), span.name("label", MAX_TITLE_LENGTH) or span.text("label")
+        edges, label = _edges(span, fields), identity(span, "label") or span.text("label")
         quote = span.verbatim("text") if "text" in span else None
         spans.append(ForeignSpan((edges,), label, where(span), (edges, label), quote))
     return spans
@@ -77,7 +76,7 @@ def _links(fields: Fields) -> list[ForeignLink] | None:
     links = []
     for relation in fields.children("relations"):
         ends = [relation.child(key) for key in ("head_span", "child_span")]
-        one, other = ((_edges(end, fields), end.name("label", MAX_TITLE_LENGTH)) for end in ends)
+        one, other = ((_edges(end, fields), identity(end, "label")) for end in ends)
         links.append(ForeignLink(one, other, where(relation)))
     return links
 
@@ -108,7 +107,7 @@ def _labels(stretch: Stretch) -> dict[str, Any]:
     for span in stretch.spans:
         tokens = touched(stretch.tokens, span.start, span.end)
         spans.append(
-            {"start": span.start, "end": span.end, "label": span.label}
+            {"start": span.start, "end": span.end, "text": span.text_in(stretch.text), "label": span.label}
             | {"token_start": tokens.start, "token_end": tokens.stop - 1}
         )
     relations = [

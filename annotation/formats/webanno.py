@@ -23,9 +23,10 @@ from annotation.formats.problems import InputError
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
 from annotation.text.documents import Range
+from annotation.text.splitting import MAX_SENTENCE_LENGTH
 
 _ROW = re.compile(r"(\d+-\d+(?:\.\d+)?)\t(-?\d{1,9})-(\d{1,9})\t([^\t]*)\t?(.*)")
-_STACKED = re.compile(r"((?:\\.|[^\\|[]|\[(?!\d+\](?:\||$)))*+)(?:\[(\d+)\])?(?:\||$)")
+_STACKED = re.compile(r"((?:\\.?|[^\\|[]|\[(?!\d+\](?:\||$)))*+)(?:\[(\d+)\])?(?:\||$)")
 _SOURCE = re.compile(r"(\d+-\d+(?:\.\d+)?)(?:\[(\d+)_(\d+)\])?")
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
 _ESCAPED = {"t": "\t", "r": "\r", "n": "\n", "f": "\f", "b": "\b"}
@@ -67,7 +68,7 @@ def read(source: Source) -> Iterator[Record]:
         if layer.kind == "CH" or _GRAMMAR.search(layer.name):
             tally.add(f"skipped the layer {layer.name.rpartition('.')[2]}", None)
         elif layer.kind == "SP":
-            answer.spans += _spans(layer, rows)
+            answer.spans += _spans(layer, rows, text.text)
         else:
             answer.links = [*(answer.links or ()), *_links(layer, rows, source)]
     # INCEpTION exports documents that nobody has opened, too.
@@ -122,6 +123,7 @@ def _joined(sentences: list[_Sentence], source: Source) -> ForeignText:
     for sentence in sentences:
         text = _placed(sentence, source)
         own = with_whole_formulae(text, united(row.place for row in sentence.rows if "." not in row.name))
+        text = text[: max([len(text.rstrip()), *(end for _, end in own[-1:])])]
         separator = "" if not parts else "\n\n" if sentence.rows[0].offsets[0] - last_offset > 1 else " "
         shift = (ranges[-1][1] if ranges else 0) + len(separator)
         parts += [separator, text]
@@ -158,7 +160,8 @@ def _placed(sentence: _Sentence, source: Source) -> str:
     for row, found in zip(sentence.rows, best[1], strict=True):
         if found is None:
             fault = f"the offsets {row.offsets[0]}–{row.offsets[1]} do not cover {shown(row.token)}"
-            start = text.find(row.token, token_start if "." in row.name else position)
+            after = token_start if "." in row.name else position
+            start = text.find(row.token, after, after + MAX_SENTENCE_LENGTH)
             if start < 0:
                 raise InputError(source.name, row.line, f"{fault}, which is not in the sentence's text")
             Where(row.line).tell(source, f"{fault}; found the token by its text")
@@ -175,7 +178,7 @@ def _stacked(cell: str) -> list[tuple[str, str | None]]:
     return [(match[1], match[2]) for match in found if match[0]]
 
 
-def _spans(layer: _Layer, rows: list[_Row]) -> Iterator[ForeignSpan]:
+def _spans(layer: _Layer, rows: list[_Row], text: str) -> Iterator[ForeignSpan]:
     # A slot feature takes two columns, for roles and targets.
     slots = {n + step for n, name in enumerate(layer.features) if name.startswith("ROLE_") for step in (0, 1)}
     plain = [n for n in range(len(layer.features)) if n not in slots] or [0]
@@ -193,7 +196,9 @@ def _spans(layer: _Layer, rows: list[_Row]) -> Iterator[ForeignSpan]:
         cut = {row.name.partition(".")[0] for row in own if "." in row.name}
         places = [row.place for row in own if row.name not in cut]
         edges = min(start for start, _ in places), max(end for _, end in places)
-        yield ForeignSpan((edges,), labels[key], Where(own[0].line), key)
+        # Its row has spelled out the part of a token, so cutting that word is no mistake.
+        quote = text[edges[0] : min(edges[1], edges[0] + MAX_SENTENCE_LENGTH)] if cut else None
+        yield ForeignSpan((edges,), labels[key], Where(own[0].line), key, quote)
 
 
 def _links(layer: _Layer, rows: list[_Row], source: Source) -> Iterator[ForeignLink]:

@@ -50,13 +50,16 @@ def test_every_tagging_scheme_keeps_neighbouring_terms_apart(tags, row):
 
 
 def test_conll_documents_comments_and_column_names():
-    text = "token\ttag\n# newdoc id = Rings\n$a + b$\tB-T\n\n-DOCSTART- -X- O\n\n# text = No\nNo\tO\n"
+    text = (
+        "token\ttag\n# newdoc id = Rings\n$a + b$\tB-T\n\n-DOCSTART- -X- O\n\n# text = No\nNo\tO\n\xa0\tO\n"
+    )
     records, notes = read(conll, text, "a.conll")
     assert [(r.document.title, shown(r)) for r in records] == [("Rings", ["[$a + b$]"]), ("a 2", ["No"])]
     assert [formula.tex for formula in records[0].document.formulae] == ["a + b"]
     assert notes == [
         "a.conll, line 1: skipped the names of the columns",
         "a.conll, line 7: skipped a comment",
+        "a.conll, line 9: skipped a token that is only white space",
     ]
 
 
@@ -176,6 +179,17 @@ def test_doccano_counts_utf16_unless_only_code_points_fit_the_words():
     assert "line 3: in label[0], the offsets 5–6 cut a character in two" in notes[1]
 
 
+def test_ids_and_offsets_that_went_through_a_table_and_a_span_that_cuts_a_word():
+    entities = [
+        {"id": 1.0, "start_offset": "2", "end_offset": 6.0, "label": "T"},
+        {"id": 2, "start_offset": 10, "end_offset": 14, "label": "D"},
+    ]
+    row = {"text": RING, "entities": entities, "relations": [{"from_id": 2.0, "to_id": 1}]}
+    [record], notes = read(doccano, [row])
+    assert (shown(record), record.labellings[0].labels.links) == (["A [ring] is {a se}t."], (Link(0, 1),))
+    assert notes == ["file, line 1: in entities[1], kept 'a se', which cuts a word; check its offsets"]
+
+
 def test_doccano_names_its_file_after_the_member_and_cannot_say_that_a_text_was_read():
     rows = [{"data": RING, "label": labels, "Comments": [], "year": 1921} for labels in ([[2, 6, "T"]], [])]
     [record], [note] = read(doccano, rows, "export.zip/second reader.jsonl")
@@ -248,7 +262,7 @@ def test_webanno_text_is_read_escaped_or_not(written_text):
 
 
 def test_a_webanno_token_with_wrong_offsets_is_found_by_its_text():
-    [record], [note] = read(webanno, f"{TSV}#Text=A ring\n1-1\t0-1\tA\t_\n1-2\t40-44\tring\tterm\n")
+    [record], [note] = read(webanno, f"{TSV}#Text=A ring \n1-1\t0-1\tA\t_\n1-2\t40-44\tring\tterm\n")
     assert shown(record) == ["A [ring]"]
     assert note == "file, line 7: the offsets 40–44 do not cover 'ring'; found the token by its text"
 

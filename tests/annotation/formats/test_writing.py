@@ -111,7 +111,14 @@ def test_each_format_counts_in_its_own_unit():
     assert (entity["start_offset"], entity["end_offset"]) == (12, 17)
     assert "1-5\t12-17\tfield\tterm\t_\t_\t\n" in files(written(records, "webanno"))["Rings.tsv"]
     [span] = json.loads(written(records, "prodigy"))["spans"]
-    assert span == {"start": 11, "end": 16, "token_start": 4, "token_end": 4, "label": "term"}
+    assert span == {
+        "start": 11,
+        "end": 16,
+        "text": "field",
+        "token_start": 4,
+        "token_end": 4,
+        "label": "term",
+    }
     [result] = json.loads(written(records, "label-studio"))[0]["annotations"][0]["result"]
     assert result["value"] == {"start": 11, "end": 16, "text": "field", "labels": ["term"]}
     assert files(written(records, "brat"))["Rings.ann"] == "T1\tterm 11 16\tfield\n"
