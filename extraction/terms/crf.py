@@ -15,6 +15,7 @@ from annotation.text.rows import nearest, runs
 from extraction.scoring.folds import text_key
 from extraction.terms.chains import TRAINING, Marginals, chain_marginals, train_chain
 from extraction.terms.decoding import Decoder, peaks, tune_decoder
+from extraction.terms.evidence import Frequencies, position_in
 from extraction.terms.examples import (
     Example,
     NotEnoughLabels,
@@ -23,7 +24,7 @@ from extraction.terms.examples import (
     UnusableModel,
     no_progress,
 )
-from extraction.terms.features import FEATURE_VERSION, Frequencies, Rows, position_in, sentence_features
+from extraction.terms.features import FEATURE_VERSION, Rows, sentence_features
 from extraction.terms.gate import Gate, Summary, train_gate
 from extraction.terms.splits import Split, splits
 

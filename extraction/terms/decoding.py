@@ -14,7 +14,7 @@ from extraction.terms.chains import Marginals
 from extraction.terms.clauses import parallel_clauses
 from extraction.terms.examples import Example, Prediction
 
-SENTENCE_THRESHOLDS = tuple(step / 50 for step in range(2, 36))
+SENTENCE_THRESHOLDS = tuple(step / 50 for step in range(2, 46))
 SHARES = (0.5, 0.35, 0.65)
 # A parallel clause has a pair of its own if it reaches this share of its sentence's strength.
 CLAUSE_SHARE = 0.3
