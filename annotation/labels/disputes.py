@@ -29,10 +29,13 @@ class Dispute:
         return self.curation if is_decided else self.rejection
 
     @property
+    def ruling_version(self) -> str:
+        return "".join(f"{row.pk if row else 0}:" for row in (self.curation, self.rejection))
+
+    @property
     def version(self) -> str:
         """Changes with any answer, curation or rejection."""
-        rows = (self.curation, self.rejection, *self.answers)
-        return "-".join(str(row.pk if row else 0) for row in rows)
+        return self.ruling_version + "-".join(str(answer.pk) for answer in self.answers)
 
 
 def _rejections_unanswered() -> QuerySet[Rejection]:
@@ -56,15 +59,18 @@ def dispute_of(sentence: Sentence) -> Dispute:
 
 def last_ruled_on(project: Project, lead: Contributor) -> Sentence | None:
     """The sentence of the lead's latest ruling that still stands."""
-    recent = {
+    since = timezone.now() - UNDO_REACH
+    theirs = {
         "decided_by": lead,
-        "created_at__gt": timezone.now() - UNDO_REACH,
         "sentence__project": project,
         "sentence__retired_at": None,
         "sentence__document__state": Document.State.READY,
     }
-    decision = curations_current().filter(**recent).select_related("sentence").last()
-    rejection = _rejections_unanswered().filter(**recent).select_related("sentence").last()
-    if rejection and not (decision and decision.created_at > rejection.created_at):
-        return rejection.sentence
-    return decision.sentence if decision else None
+    # A decision that an undo brought back has a new row, and its labels keep the time when it was made.
+    decisions = curations_current().filter(**theirs, annotation__created_at__gt=since)
+    rejections = _rejections_unanswered().filter(**theirs, created_at__gt=since)
+    latest = [
+        *decisions.values_list("annotation__created_at", "sentence").order_by("-annotation__created_at")[:1],
+        *rejections.values_list("created_at", "sentence").order_by("-created_at")[:1],
+    ]
+    return Sentence.objects.get(pk=max(latest)[1]) if latest else None

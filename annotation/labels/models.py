@@ -92,7 +92,7 @@ class Curation(models.Model):
     decided_by = models.ForeignKey(Contributor, null=True, on_delete=models.PROTECT, related_name="+")
     reason = models.TextField(blank=True)
     # What undoing this decision brings back.
-    replaces = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="+")
+    replaces = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="+")
     # An answer was changed after the decision, which stands until a lead has looked again.
     contested = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -121,7 +121,7 @@ class Rejection(models.Model):
     answers = models.ManyToManyField(Annotation, related_name="rejections")
     decided_by = models.ForeignKey(Contributor, on_delete=models.PROTECT, related_name="+")
     reason = models.TextField()
-    replaces = models.ForeignKey(Curation, null=True, on_delete=models.CASCADE, related_name="+")
+    replaces = models.ForeignKey(Curation, null=True, on_delete=models.SET_NULL, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     undone_at = models.DateTimeField(null=True)
 

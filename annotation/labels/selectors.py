@@ -35,7 +35,7 @@ def curations_current() -> QuerySet[Curation]:
 
 
 def curations_held(sentences: Collection[int]) -> QuerySet[Curation]:
-    """The current ones, and the dormant: those of a part, on a joined sentence that has had no other since."""
+    """The current ones, and the dormant: a part's, on a joined sentence that has had no other since."""
     later = Curation.objects.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
     is_dormant = Q(~Exists(later), annotation__covers__isnull=False)
     rows = Curation.objects.filter(Q(ended_at=None) | is_dormant, sentence__in=sentences)

@@ -31,7 +31,10 @@ class Migration(migrations.Migration):
             model_name="curation",
             name="replaces",
             field=models.ForeignKey(
-                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="labels.curation"
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="labels.curation",
             ),
         ),
         migrations.AlterField(
@@ -75,7 +78,7 @@ class Migration(migrations.Migration):
                     "replaces",
                     models.ForeignKey(
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.SET_NULL,
                         related_name="+",
                         to="labels.curation",
                     ),

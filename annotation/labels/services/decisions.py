@@ -26,10 +26,9 @@ def _as_seen(sentence: Sentence, version: str) -> Dispute:
         raise StaleDecision("Someone split or joined this sentence meanwhile.")
     dispute = dispute_of(sentence)
     if dispute.version != version:
-        ruling = dispute.ruling
-        if ruling and not (isinstance(ruling, Curation) and ruling.contested):
-            raise StaleDecision(f"{ruling.decided_by} ruled on this sentence, or an answer came, meanwhile.")
-        raise StaleDecision("The answers to this sentence changed meanwhile.")
+        if dispute.ruling and not version.startswith(dispute.ruling_version):
+            raise StaleDecision(f"{dispute.ruling.decided_by} ruled on this sentence meanwhile.")
+        raise StaleDecision("This sentence's answers or curated labels changed meanwhile.")
     return dispute
 
 
@@ -93,7 +92,7 @@ def answers_reject(*, sentence: Sentence, lead: Contributor, reason: str, versio
 
 @transaction.atomic
 def ruling_undo(*, sentence: Sentence, version: str) -> None:
-    """Take back its decision, or a rejection that nobody has answered since, and restore what stood before."""
+    """Take back its decision, or a rejection that has no new answers, and restore what stood before."""
     dispute = _as_seen(sentence, version)
     ruling, project = dispute.ruling, dispute.sentence.project
     if ruling is None:

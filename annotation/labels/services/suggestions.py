@@ -32,7 +32,7 @@ def suggestions_store(suggestions: Sequence[Suggestion]) -> None:
 
 
 def suggestions_request(project: Project) -> None:
-    """Wake the models if a sentence has opened again without a fresh suggestion. They serve the whole queue."""
+    """Wake the models, which serve the whole queue, if a reopened sentence lacks a fresh suggestion."""
     for sentence in sentences_to_suggest(project, stamp=suggester_of(project).stamp, limit=1):
         document_changed.send(Document, document=sentence.document)
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from annotation.corpora.markup import sentence_html
 from annotation.corpora.models import Document, Sentence
 from annotation.corpora.reshaping import successors_of
 from annotation.labels import alignment, services
@@ -58,7 +59,9 @@ def _comparison(dispute: Dispute) -> dict[str, Any]:
             key="✓" if (is_curated := index == len(dispute.answers)) else str(index + 1),
             annotation=row,
             is_curated=is_curated,
-            is_later=bool(curation and curation.contested and row.created_at > curation.created_at),
+            is_later=bool(
+                curation and curation.contested and row.created_at > curation.annotation.created_at
+            ),
             pairs=pairs,
             wire=json.dumps(to_wire(labels[index], sentence, named)),
         )
@@ -81,8 +84,9 @@ def _page(request: HttpRequest, access: Access, sentence: Sentence | None, probl
     context: dict[str, Any] = {
         "waiting": curation_waiting(project).count(),
         "last": last and dispute_of(last),
+        "last_html": last and sentence_html(last.pure()),
         "problem": problem,
-        "reason": request.POST.get("reason", "").replace("\0", ""),
+        "reason": request.POST.get("reason", ""),
         **editor_context(access),
     }
     if sentence is None:
@@ -94,6 +98,7 @@ def _page(request: HttpRequest, access: Access, sentence: Sentence | None, probl
         context |= {
             "sentence": sentence,
             "is_hidden": is_hidden,
+            "flags": sentence.flags.filter(reply_to=None, resolved_at=None).count(),
             "can_rule": is_active and not is_hidden,
             "cards": json.dumps(cards_json(access, cards_around(access, [sentence.pk])), default=str),
             "previous": _neighbour(access, sentence, backwards=True),

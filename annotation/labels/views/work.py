@@ -61,7 +61,7 @@ def work(request: HttpRequest, access: Access) -> HttpResponse:
     page = Paginator(_matching(request, project, holders), DOCUMENTS_PER_PAGE).get_page(
         request.GET.get("page")
     )
-    sizes = project.queue.values_list("document").annotate(Count("pk", filter=Q(is_open=True)))
+    sizes = project.queue.values_list("document").annotate(left=Count("pk", filter=Q(is_open=True)))
     left = dict(sizes)
     given = {
         person.pk: [pk for pk in holders if person.pk in holders[pk] and pk in left] for person in people

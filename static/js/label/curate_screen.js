@@ -42,6 +42,7 @@ function edit(row) {
   const sheet = editor.desk.get(Number(panel.dataset.sentenceId));
   sheet.decideFrom(row ? fromWire(JSON.parse(row.dataset.labels)) : EMPTY);
   editor.show(sheet);
+  editor.root.scrollIntoView({ block: "nearest" });
 }
 
 /** Name the answers at the start of every line of the text. */

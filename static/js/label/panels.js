@@ -81,7 +81,7 @@ export function linkChoice(sheet, span, neighbours, onChange) {
 export function stateLine(sheet) {
   const { base, card } = sheet;
   if (sheet.isDeciding && !sheet.excluded) return ["What you save is your decision, with the reason above."];
-  if (card.curate && !sheet.isSent) return [stateOf(sheet), " ", link(card.curate, "Compare the answers")];
+  if (card.curate && !sheet.isSent) return [stateOf(sheet), " It waits for curation: ", link(card.curate, "compare the answers")];
   return [stateOf(sheet), card.sentBack && !base ? ` A lead sent your answer back: “${card.sentBack}”` : ""];
 }
 

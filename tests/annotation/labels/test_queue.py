@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.corpora.models import Sentence
-from annotation.labels.models import Annotation, Assignment, Claim, Phrases, QueueItem, Suggestion
+from annotation.labels.models import Annotation, Assignment, Claim, Curation, Phrases, QueueItem, Suggestion
 from annotation.labels.selectors import sentences_to_suggest, suggester_of, waiting_for
 from annotation.labels.services import (
     phrases_store,
@@ -18,6 +18,7 @@ from annotation.labels.services import (
     sentence_skip,
     skips_return,
     suggester_set,
+    work_set,
 )
 from defreview.accounts.models import Role
 from tests.support.cast import make_user
@@ -75,8 +76,8 @@ def test_priority_comes_first_and_assignments_hold(project, rows, claim, annotat
 
 
 @pytest.mark.django_db(transaction=True)
-def test_three_people_at_once_give_exactly_the_answers_asked_for(project, rows):
-    QueueItem.objects.update(answers_wanted=2)
+def test_three_people_at_once_give_exactly_the_answers_asked_for(project, rows, lead):
+    work_set(project=project, answers_per_sentence=2, overlap_share=100, blind_share=0, user=lead)
     people = [make_user(f"person{number}", project, Role.ANNOTATOR) for number in range(3)]
     together = threading.Barrier(len(people))
 
@@ -101,6 +102,7 @@ def test_three_people_at_once_give_exactly_the_answers_asked_for(project, rows):
     assert seen == [None] * 8
     assert len(given) == len(set(given)) == 8
     assert set(Counter(sentence for sentence, _ in given).values()) == {2}
+    assert list(Curation.objects.values_list("method", flat=True)) == ["agreed"] * 4
 
 
 def test_sentences_that_people_hold_are_suggested_first(project, rows, claim, annotator):

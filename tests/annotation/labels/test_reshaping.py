@@ -1,6 +1,7 @@
 import uuid
 
 import pytest
+from django.urls import reverse
 
 from annotation.corpora.models import Flag, Sentence
 from annotation.corpora.selectors import DocumentText
@@ -226,3 +227,31 @@ def test_a_far_link_may_not_lead_back_into_its_own_sentence(project, annotator):
     assert from_wire(labels, ring).far_links == (FarLink(0, field.public_id, 0, 1),)
     with pytest.raises(Refusal, match="do not fit"):
         from_wire(labels, join(ring, field, annotator))
+
+
+def test_a_join_with_unseen_text_is_asked_again_from_its_authors_marks(client, project, annotator):
+    ring, field = add_sentences(project, RING, FIELD)
+    save(ring, annotator, "operations")
+    whole = join(ring, field, annotator)
+    suggest(whole, "field")
+    assert (training_data(project), revisions("current"), label_counts(project).open) == ({}, [], 1)
+    client.force_login(annotator)
+    (card,) = client.get(reverse("labels:card", args=[project.slug, whole.pk])).json()["cards"]
+    assert (card["draft"]["labels"], card["suggestion"]) == (wire(("term", 7, 8)) | {"far": []}, None)
+    save(whole, annotator, "operations")
+    assert (training_data(project), revisions("partial")) == ({whole.text: ["term: operations"]}, [])
+
+
+@pytest.mark.parametrize("term", ["set", None])
+def test_a_decision_sleeps_through_joins_with_unseen_text_until_a_split_frees_it(
+    project, annotator, lead, term
+):
+    thanks, ring, field = add_sentences(project, THANKS, RING, FIELD)
+    save(ring, lead, term, base=save(ring, annotator, "ring"), decides=True)
+    before = training_data(project)
+    whole = join(thanks, join(ring, field, annotator), annotator)
+    _, rest = sentence_split(sentence=whole, token=len(thanks.tokens))
+    assert training_data(project) == {}
+    sentence_split(sentence=rest, token=len(ring.tokens))
+    assert (training_data(project), revisions("current")) == (before, [["term: ring"]])
+    assert label_counts(project).open == 2
