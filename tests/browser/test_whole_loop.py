@@ -30,6 +30,14 @@ def sign_up(page, link):
     expect(page.get_by_role("heading", level=1)).to_have_text("Demo")
 
 
+def ask_for_document_order(page):
+    page.goto(f"{page.url}queue/")
+    page.get_by_label("As in the document").check()
+    page.get_by_label("Drawn at random").fill("0")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Saved. People finish")).to_be_visible()
+
+
 def put_own_text_first(page):
     go(page, "Documents")
     for row in range(2):
@@ -81,6 +89,7 @@ def test_import_label_retrain_correct_evaluate_export(site, new_context):
     site.wait_until_idle()
     expect(page.get_by_role("region", name="Terms")).to_contain_text("crf v1")
 
+    ask_for_document_order(page)
     put_own_text_first(page)
     site.wait_until_idle()
     label_twenty_by_keyboard(page)

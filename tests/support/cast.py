@@ -2,7 +2,7 @@
 
 import pytest
 
-from defreview.accounts.models import Membership, Role, User
+from defreview.accounts.models import Membership, Project, Role, User
 from defreview.accounts.services import contributor_of, project_create
 
 PASSWORD = "a long enough phrase"
@@ -18,7 +18,11 @@ def make_user(name, project=None, *roles):
 
 @pytest.fixture
 def project(db):
-    return project_create(name="Algebra")
+    """Its queue is in plain document order, so that tests know which sentence comes next."""
+    project = project_create(name="Algebra")
+    project.queue_order, project.random_share = Project.Order.DOCUMENT, 0
+    project.save()
+    return project
 
 
 @pytest.fixture
