@@ -36,7 +36,7 @@ from defreview.errors import REFUSALS, Refusal
 from defreview.jobs.kinds import JobKind
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
-from defreview.jobs.services import ACTIVE, job_enqueue, jobs_cancel
+from defreview.jobs.services import ACTIVE, job_enqueue
 from defreview.wording import printable
 
 PREVIEW = JobKind("import-preview", "Preview an import", priority=10)
@@ -118,7 +118,8 @@ def _waiting(batch: Batch) -> Batch:
 
 
 def _revise(batch: Batch, plan: Plan | None) -> None:
-    jobs_cancel(Job.objects.filter(pk=batch.job_id or 0))
+    # A preview that is still being made stops once its job is gone.
+    Job.objects.filter(pk=batch.job_id or 0).delete()
     if plan:
         batch.plan = plan.to_json()
     batch.revision, batch.preview, batch.job = batch.revision + 1, None, None

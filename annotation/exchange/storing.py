@@ -28,6 +28,7 @@ from annotation.gold.services import candidates_replace, gold_import
 from annotation.labels.models import Annotation, Suggestion
 from annotation.labels.selectors import curations_current
 from annotation.labels.services import labels_import, queue_add, sentence_retokenise, suggestions_store
+from annotation.labels.services.imports import labels_import_first
 from annotation.text import documents
 from annotation.text.labels import Labels
 from annotation.text.tex import find_identifiers
@@ -45,6 +46,14 @@ def content_hash(document: documents.Document) -> str:
     # Without spaces, since a sentence can be split where there is none.
     letters = "".join(word for sentence in document.sentences for word in sentence.text.split())
     return hashlib.sha256(unicodedata.normalize("NFC", letters).encode()).hexdigest()
+
+
+def _led_to(labels: Labels, stored_ids: dict[str, str]) -> Labels:
+    """With its far links naming sentences by the ids that they got here."""
+    if not labels.far_links:
+        return labels
+    placed = (far for far in labels.far_links if far.sentence in stored_ids)
+    return replace(labels, far_links=tuple(replace(far, sentence=stored_ids[far.sentence]) for far in placed))
 
 
 @dataclass
@@ -117,6 +126,8 @@ class Storer:
         rows, start = [], 0
         for sentence in pure.sentences:
             rows.append(sentence_row(document, sentence, start=start))
+            # Tuples of numbers cost the garbage collector nothing, and a dump has millions.
+            rows[-1].tokens = sentence.tokens
             start += len(sentence.text) + 1
         for number, batch in enumerate(batches(rows)):
             self.progress.update(number * ROWS_PER_TRANSACTION / len(rows), f"Storing “{document.title}”")
@@ -203,12 +214,7 @@ class Storer:
         suggestions = []
         for index in sorted(rows.keys() & record.labellings.keys()):
             labelling = record.labellings[index]
-            far_links = tuple(
-                replace(far, sentence=stored_ids[far.sentence])
-                for far in labelling.labels.far_links
-                if far.sentence in stored_ids
-            )
-            labels = replace(labelling.labels, far_links=far_links)
+            labels = _led_to(labelling.labels, stored_ids)
             if labelling.origin == "model":
                 suggestions.append(
                     Suggestion(
@@ -240,13 +246,9 @@ class Storer:
         labelled: Sequence[tuple[Sentence, Labels]],
         curated: bool,
     ) -> None:
-        def write() -> int:
-            new = labels_import(project=self.project, contributor=author, labelled=labelled, curated=curated)
-            self.report.labelled += new
-            return new
-
         if document.state == Document.State.IMPORTING:
-            write()
+            labels_import_first(project=self.project, contributor=author, labelled=labelled, curated=curated)
+            self.report.labelled += len(labelled)
             return
         project_lock(self.project.pk)
         sentences = [sentence.pk for sentence, _ in labelled]
@@ -255,7 +257,8 @@ class Storer:
         answers = own.filter(status=Annotation.Status.CURRENT).values_list("pk", flat=True)
         curations = curations_current().filter(sentence__in=sentences).values_list("pk", flat=True)
         answers_before, curations_before = set(answers), set(curations)
-        if write():
+        if new := labels_import(project=self.project, contributor=author, labelled=labelled, curated=curated):
+            self.report.labelled += new
             self._remember(
                 document,
                 annotations=list(own.filter(pk__gt=last).values_list("pk", flat=True)),

@@ -14,7 +14,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -42,6 +42,7 @@ _DAMAGE = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _CHUNK_BYTES = 2**20
 
 
@@ -127,7 +128,7 @@ class Unpacker(ExitStack):
                     )
                 declared += size
                 self._check_bytes(entry.name, declared)
-                if (path := inner_path(written)) is None:
+                if (path := inner_path(_UNPRINTABLE.sub("\ufffd", written))) is None:
                     notify(
                         Note(entry.name, None, f"skipped {written!r}, whose path leads out of the archive")
                     )
@@ -149,7 +150,7 @@ class Unpacker(ExitStack):
                 continue
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             open = partial(self._extracted, partial(_zip_member, archive, member))
-            yield member.filename, member.file_size, None if is_link else open
+            yield _zip_name(member), member.file_size, None if is_link else open
 
     def _tar_members(self, entry: Entry) -> Iterator[tuple[str, int, Callable[[str], Opener] | None]]:
         archive = self.enter_context(tarfile.TarFile(fileobj=self.enter_context(entry.open())))
@@ -205,6 +206,14 @@ def inner_path(path: str) -> str | None:
     """A relative path in its shortest form, or None if it leads out of where it starts."""
     path = posixpath.normpath(path.replace("\\", "/"))
     return None if re.match(r"/|[A-Za-z]:/|\.\.?(?:/|$)", path) else path
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    # macOS writes UTF-8 without the flag that says so.
+    if not member.flag_bits & 0x800:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _zip_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import get_args
+from typing import Any, get_args
 
 from annotation.formats.json_fields import Fields
 from annotation.formats.naming import MAX_TITLE_LENGTH
@@ -72,6 +72,8 @@ class Line:
 
     def _pairs(self, fields: Fields, key: str) -> list[Range]:
         pairs = fields.items(key)
+        if not self._nuls and (ranges := _plain_ranges(pairs, self._length)) is not None:
+            return ranges
         if not all(isinstance(pair, list) and len(pair) == 2 and None not in pair for pair in pairs):
             raise fields.error(f'"{key}" must be a list of offset pairs, such as [[0, 1], [2, 6]]')
         ranges = [self.range(fields, *pair) for pair in pairs]
@@ -177,6 +179,20 @@ class Lines:
         if found is None:
             raise fields.error(f"this document has no sentence {fields.data['sentence']!r}")
         return found
+
+
+def _plain_ranges(pairs: list[Any], length: int) -> list[Range] | None:
+    """The quick way for pairs that have nothing wrong with them, since a corpus has millions."""
+    ranges, previous = [], 0
+    try:
+        for start, end in pairs:
+            if not (type(start) is type(end) is int and previous <= start < end <= length):
+                return None
+            ranges.append((start, end))
+            previous = end
+    except (TypeError, ValueError):
+        return None
+    return ranges
 
 
 def _overlapping(ranges: Sequence[Range], start: int, end: int) -> Sequence[Range]:

@@ -41,6 +41,17 @@ def _is_made_here(curation: Curation) -> bool:
 
 
 @transaction.atomic
+def labels_import_first(
+    *, project: Project, contributor: Contributor, labelled: Sequence[tuple[Sentence, Labels]], curated: bool
+) -> None:
+    """For sentences without labels, in a document that is still hidden. Its appearing settles the queue."""
+    rows = [_imported(sentence, contributor, labels) for sentence, labels in labelled]
+    rows_insert(rows)
+    if curated:
+        rows_insert([_curation(project, row.sentence_id, row.pk) for row in rows])
+
+
+@transaction.atomic
 def labels_import(
     *, project: Project, contributor: Contributor, labelled: Sequence[tuple[Sentence, Labels]], curated: bool
 ) -> int:

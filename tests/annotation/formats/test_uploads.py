@@ -49,6 +49,13 @@ def test_a_real_paper_beside_a_latex_one_is_no_figure():
     assert len(read(zip_of({"main.tex": paper("A ring."), "other.pdf": other}))[0]) == 2
 
 
+def test_members_get_names_that_can_be_shown_and_stored():
+    from_macos = zip_of({"Goodel.txt": "A."}).replace(b"Goodel", "Gödel".encode())
+    from_latin_1 = tar_of({"G\udcf6del\n.txt": "A."})
+    titles = [next(read_records(data, "upload")).document.title for data in (from_macos, from_latin_1)]
+    assert titles == ["Gödel", "G\ufffddel\ufffd"]
+
+
 def test_a_gzipped_paper_needs_no_suffix():
     assert read(gzip.compress(paper("A ring.").encode()), "2301.00001")[0] == [["A ring."]]
 
