@@ -38,6 +38,9 @@ def job_take(job_id: int) -> None:
 
 def serve_lane(lane: Lane) -> None:
     """Run until a signal comes. Jobs in hand get a few seconds to finish, and are then queued again."""
+    if lane == Lane.SLOW:
+        # Its children would take every core, and hold up the quick lane.
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) - 1)))
     name = f"{socket.gethostname()}:{os.getpid()}"
 
     def beat(patience: timedelta = ANNOUNCE_AGAIN_AFTER) -> None:

@@ -15,6 +15,10 @@ from extraction.terms.borrowing import FILLED_TO, apart_from, lending_order, roo
 FEWEST_OWN = 10
 
 
+def is_judge_of_its_own(project: Project) -> bool:
+    return curations_in_use(project).count() >= FEWEST_OWN
+
+
 def warmed(project: Project, data: TrainingSet, syntax: Syntax, progress: Progress) -> TrainingSet:
     source = warm_source(project)
     # The probe trains on the fewest of the project's own, and so borrows the most.

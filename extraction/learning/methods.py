@@ -23,7 +23,7 @@ SELECTION_FOLDS = 5
 # These train in the slow lane.
 SLOW_MODELS = ("encoder",)
 # What a computation raises when its input, or its checkpoint, is wanting.
-TOO_LITTLE = (terms.NotEnoughLabels, identifiers.NotEnoughGold)
+TOO_LITTLE = (terms.NotEnoughLabels, terms.CheckpointUnavailable, identifiers.NotEnoughGold)
 
 
 def mean_f1(tally: Tally) -> float:

@@ -47,7 +47,7 @@ class TrainingMark(models.Model):
 
 
 class WarmStart(models.Model):
-    """The project's term models also learn from the curated labels of `source`, while it has few of its own."""
+    """The project's term models also learn from the labels of `source`, while it has few of its own."""
 
     project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="warm_start")
     source = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")

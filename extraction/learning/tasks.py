@@ -11,14 +11,26 @@ from defreview.jobs.kinds import Done, Unfinished, handles
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import ACTIVE, job_enqueue
-from extraction.learning.kinds import CHOOSE_PARSER, LINK, PARSE, PRELABEL, SWITCH_PARSER, TRAIN
+from extraction.learning.borrowing import is_judge_of_its_own
+from extraction.learning.kinds import (
+    CHOOSE_PARSER,
+    LINK,
+    PARSE,
+    PRELABEL,
+    START_WARM,
+    SWITCH_PARSER,
+    TRAIN,
+    TRAIN_SLOWLY,
+)
+from extraction.learning.models import Task
 from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, syntax_obtain, syntax_of
 from extraction.learning.ranking import ranking_enqueue
-from extraction.learning.selectors import name_to_retrain
-from extraction.learning.services import training_is_due
+from extraction.learning.selectors import name_to_retrain, warm_source
+from extraction.learning.services import slow_training_enqueue_if_due, training_enqueue, training_is_due
 from extraction.learning.suggesting import documents_link, sentences_parse, sentences_suggest
 from extraction.learning.switching import parser_switch
 from extraction.learning.training import model_train, verdict
+from extraction.learning.warming import model_borrow
 
 IMPORTS = (IMPORT_FILE.name, ADD_CORPUS.name)
 
@@ -64,6 +76,7 @@ def parse(job: Job, progress: Progress) -> Done | Unfinished:
 
 
 @handles(TRAIN)
+@handles(TRAIN_SLOWLY)
 def train(job: Job, progress: Progress) -> Done | Unfinished:
     project, task, name = job.project, job.arguments["task"], job.arguments["name"]
     is_automatic = job.started_by_id is None and not name
@@ -74,6 +87,8 @@ def train(job: Job, progress: Progress) -> Done | Unfinished:
         progress.update(None, "Waiting for the import")
         time.sleep(1)
         return Unfinished()
+    if is_automatic and task == Task.TERMS:
+        slow_training_enqueue_if_due(project=project)
     try:
         version = model_train(project=project, name=name or name_to_retrain(project, task), progress=progress)
     except ComputationRefused as refusal:
@@ -82,6 +97,20 @@ def train(job: Job, progress: Progress) -> Done | Unfinished:
             return Done(str(refusal))
         raise
     return Done(verdict(version), reverse("learning:models", args=[project.slug]))
+
+
+@handles(START_WARM)
+def start_warm(job: Job, progress: Progress) -> Done:
+    project = job.project
+    if (source := warm_source(project)) is None:
+        return Done()
+    version = model_borrow(project=project, source=source, progress=progress)
+    if version is None or is_judge_of_its_own(project):
+        training_enqueue(project=project, task=Task.TERMS, user=job.started_by)
+    message = (
+        f"{version}, a copy from “{source.name}”, is live." if version else "Its labels are being learnt."
+    )
+    return Done(message, reverse("learning:models", args=[project.slug]))
 
 
 @handles(SWITCH_PARSER)

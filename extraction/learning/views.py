@@ -1,3 +1,5 @@
+from functools import partial
+
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -9,12 +11,13 @@ from defreview.accounts.models import Role
 from defreview.errors import Refusal
 from defreview.jobs.pages import render_live
 from defreview.jobs.selectors import jobs_context
-from extraction.learning.kinds import SWITCH_PARSER, TRAIN
+from extraction.learning.kinds import START_WARM, SWITCH_PARSER, TRAIN, TRAIN_SLOWLY
 from extraction.learning.methods import METHODS, Method
 from extraction.learning.parsing import pin_of
-from extraction.learning.selectors import name_to_retrain, versions_of
+from extraction.learning.selectors import name_to_retrain, versions_of, warm_source
 from extraction.learning.services import parser_switch_enqueue, training_enqueue, version_activate
 from extraction.learning.standings import standings
+from extraction.learning.warming import sources_for, warm_start_enqueue, warm_start_set
 
 
 def _method(task: str) -> Method:
@@ -27,8 +30,13 @@ def _method(task: str) -> Method:
 @project_view(Role.LEAD)
 def models(request: HttpRequest, access: Access) -> HttpResponse:
     project = access.project
-    context = {"standings": standings(project), "pin": pin_of(project)}
-    context |= jobs_context(project, kinds=(TRAIN, SWITCH_PARSER))
+    context: dict[str, object] = {"standings": standings(project), "pin": pin_of(project)}
+    context |= jobs_context(project, kinds=(TRAIN, TRAIN_SLOWLY, START_WARM, SWITCH_PARSER))
+    # The template asks only for the whole page, not for each poll.
+    context |= {
+        "source": partial(warm_source, project),
+        "sources": partial(sources_for, project, access.user),
+    }
     return render_live(request, "learning/models.html", context)
 
 
@@ -63,3 +71,19 @@ def activate(request: HttpRequest, access: Access, task: str, number: int) -> Ht
 def parser(request: HttpRequest, access: Access) -> HttpResponse:
     parser_switch_enqueue(project=access.project, name=request.POST.get("parser", ""), user=access.user)
     return redirect("learning:models", access.project.slug)
+
+
+@require_POST
+@project_view(Role.LEAD)
+def start_warm(request: HttpRequest, access: Access) -> HttpResponse:
+    """With no source, the project stops borrowing."""
+    project, slug = access.project, request.POST.get("source", "")
+    sources = {source.slug: source for source in sources_for(project, access.user)}
+    if not slug:
+        warm_start_set(project=project, source=None)
+        messages.success(request, "From the next retrain on, only this project's labels count.")
+    elif slug in sources:
+        warm_start_enqueue(project=project, source=sources[slug], user=access.user)
+    else:
+        raise Refusal("Choose a project that you lead, and that has curated labels.")
+    return redirect("learning:models", project.slug)

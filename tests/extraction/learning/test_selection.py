@@ -6,7 +6,8 @@ import pytest
 from annotation.text.documents import Sentence
 from annotation.text.labels import Labels
 from annotation.text.tokenising import tokenise
-from extraction.learning.selection import Champion, TrainingSet, is_set_aside, train
+from extraction.learning.methods import TERMS as TERMS_METHOD
+from extraction.learning.selection import Champion, Entry, TrainingSet, is_set_aside, judge, train
 from extraction.terms import Example, make_labeller
 from tests.support.corpus import TERMS, labelled_rows
 
@@ -85,3 +86,22 @@ def test_a_version_that_is_worse_by_chance_still_brings_the_new_labels_in(champi
 
 def test_a_champion_that_may_have_seen_the_new_held_out_documents_is_no_rival(champion, spoilt):
     assert trained(spoilt, champion, basis="documents").verdict.rival == "rules"
+
+
+def test_another_kind_of_model_gets_no_benefit_of_the_doubt(champion):
+    items = examples(200)
+    data = TrainingSet(items, [is_set_aside(item.sentence.text) for item in items], "sentences")
+    tally = TERMS_METHOD.tally(make_labeller("crf-single").fit(items), data.part(aside=True))
+    tally[0][next(n for n, (right, _, _) in enumerate(tally[0]) if right)] = (0, 0, 1)
+
+    def wins(name, basis="sentences", tally=tally):
+        entry = Entry(name, basis, 0.99, tally, 0)
+        return judge(entry, data, champion, seed=0, progress=lambda done: None).won
+
+    assert (wins("crf-single"), wins("encoder")) == (True, False)
+    assert (wins("crf-single", "out-of-fold", None), wins("encoder", "out-of-fold", None)) == (True, False)
+
+
+def test_a_borrowed_model_is_scored_on_the_projects_own_labels(champion):
+    verdict = trained(examples(30), replace(champion, basis="borrowed", score=0.1)).verdict
+    assert (verdict.rival, verdict.rival_score) == ("crf-single v1", 1)

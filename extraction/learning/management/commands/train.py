@@ -1,14 +1,27 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from defreview.accounts.models import Project
 from defreview.accounts.selectors import project_named
 from defreview.accounts.services import project_require_active
 from defreview.errors import Refusal
 from defreview.jobs.child import ComputationRefused
 from defreview.jobs.commands import SiteCommand
+from extraction.learning.borrowing import is_judge_of_its_own
+from extraction.learning.methods import METHODS
 from extraction.learning.models import Task
-from extraction.learning.selectors import log_position, name_to_retrain
+from extraction.learning.selectors import live_version, log_position, warm_source
 from extraction.learning.training import model_train, verdict
+from extraction.learning.warming import model_borrow, warm_start_set
+
+
+def _has_labels(project: Project, task: str) -> bool:
+    return bool(log_position(project, task) or (task == Task.TERMS and warm_source(project)))
+
+
+def _usual_name(project: Project, task: str) -> str:
+    live = live_version(project, task)
+    return live.name if live else METHODS[task].default
 
 
 class Command(SiteCommand):
@@ -17,11 +30,23 @@ class Command(SiteCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
         parser.add_argument("--model", metavar="NAME", help="default: the live ones, or else crf and svm")
+        parser.add_argument(
+            "--start-from",
+            metavar="OTHER",
+            help="take OTHER's live term model, and learn from its labels too from now on",
+        )
 
     def run(self, **options: Any) -> None:
         project = project_named(options["project"])
         project_require_active(project)
-        names = [name_to_retrain(project, task) for task in Task if log_position(project, task)]
+        if options["start_from"]:
+            source = project_named(options["start_from"])
+            warm_start_set(project=project, source=source)
+            if version := model_borrow(project=project, source=source, progress=self.progress):
+                self.say(f"{version}, a copy from “{source.name}”, is live.")
+                if not options["model"] and not is_judge_of_its_own(project):
+                    return
+        names = [_usual_name(project, task) for task in Task if _has_labels(project, task)]
         if options["model"]:
             names = [options["model"]]
         if not names:
