@@ -6,6 +6,7 @@ import pytest
 
 from annotation.text.labels import Labels, Link
 from annotation.text.rows import labels_over
+from extraction.scoring.calibration import Calibration
 from extraction.scoring.tokens import TermScores, compare
 from extraction.terms import (
     Example,
@@ -16,14 +17,16 @@ from extraction.terms import (
     make_labeller,
 )
 from extraction.terms.decoding import Decoder
-from extraction.terms.features import FEATURE_CLASSES, Frequencies, sentence_features
+from extraction.terms.evidence import Frequencies
+from extraction.terms.features import FEATURE_CLASSES, sentence_features
 from extraction.terms.splits import splits
+from extraction.terms.validation import predict_folds
 from tests.support.marked import labelled, marked
 from tests.support.parsers import spacy_parser
 
 
-def scores(name, examples):
-    predictions = cross_validate(name, examples, folds=3)
+def scores(name, examples, predictions=None):
+    predictions = predictions or cross_validate(name, examples, folds=3)
     return TermScores.pool(
         compare(example.sentence, example.labels, prediction.labels)
         for example, prediction in zip(examples, predictions, strict=True)
@@ -35,8 +38,57 @@ def fitted(demo):
     return make_labeller("crf").fit(demo)
 
 
-def test_on_the_demo_it_beats_the_rules_out_of_fold(demo):
-    assert scores("crf", demo).macro_f1 > scores("rules", demo).macro_f1 + 0.05
+@pytest.fixture(scope="module")
+def out_of_fold(demo):
+    return cross_validate("crf", demo, folds=3)
+
+
+def test_on_the_demo_it_beats_the_rules_out_of_fold(demo, out_of_fold):
+    assert scores("crf", demo, out_of_fold).macro_f1 > scores("rules", demo).macro_f1 + 0.05
+
+
+def test_its_confidence_is_calibrated_out_of_fold(demo, out_of_fold):
+    defines = [example.labels.has_pair for example in demo]
+    measured = Calibration.of([found.chance_of_definition for found in out_of_fold], defines)
+    guessed = Calibration.of([sum(defines) / len(defines)] * len(defines), defines)
+    assert measured.brier < guessed.brier / 2
+    assert measured.expected_error < 0.1
+
+
+def test_the_first_folds_alone_get_the_same_predictions(demo, out_of_fold):
+    first = predict_folds("crf", demo, folds=3, seed=0, only_folds=1)
+    assert first == {index: out_of_fold[index] for index in splits(demo, 3, seed=0)[0][1]}
+
+
+def test_the_oracle_is_told_the_terms_and_not_the_definitions(demo, out_of_fold, tmp_path):
+    told = scores("crf-oracle", demo)
+    assert told.term.precision == 1
+    assert told.definition.f1 > scores("crf", demo, out_of_fold).definition.f1
+    oracle = make_labeller("crf-oracle").fit(demo[:40])
+    terms_only = [
+        replace(each, labels=Labels(tuple(span for span in each.labels.spans if span.label == "term")))
+        for each in demo[40:]
+    ]
+    assert oracle.predict(terms_only) == oracle.predict(demo[40:])
+    oracle.save(tmp_path)
+    with pytest.raises(ValueError, match="no term model"):
+        load_labeller("crf-oracle", tmp_path)
+
+
+def test_its_marginals_are_what_it_decodes(fitted, unlabelled):
+    decoder, marginals = Decoder(**fitted.settings["decoder"]), fitted.marginals(unlabelled)
+    sentences = [example.sentence for example in unlabelled]
+    assert list(map(decoder.decode, sentences, marginals)) == fitted.predict(unlabelled)
+    for sentence, found in zip(sentences, marginals, strict=True):
+        assert len(found["T"]) == len(found["D"]) == len(sentence.tokens)
+        assert all(0 <= marginal <= 1 for marginal in found["T"] + found["D"])
+
+
+def test_the_fewest_labels_are_enough_whatever_the_folds(demo):
+    kinds = [[each for each in demo if each.labels.has_pair == kind][:5] for kind in (True, False)]
+    apart = [replace(each, document=str(each.labels.has_pair)) for kind in kinds for each in kind]
+    found = make_labeller("crf").fit(apart).predict(apart)
+    assert [each.labels.has_pair for each in found[:5]].count(True) >= 3
 
 
 def test_it_learns_a_wording_that_the_rules_lack(fitted, unlabelled):
@@ -103,6 +155,7 @@ def test_a_damaged_or_outdated_model_is_refused(fitted, tmp_path):
     [
         ("FC1", "generates", "stem=generat"),
         ("FC2", "HMM", "capitals"),
+        ("FC3", "Markov", "keyphrase of the sentence, top"),
         ("FC4", "Markov", "idf=7"),
         ("FC6", "Markov", "long form"),
         ("FC7", "process", "is a: definition"),
@@ -112,6 +165,8 @@ def test_a_damaged_or_outdated_model_is_refused(fitted, tmp_path):
         ("FC11", "process", "depth=1"),
         ("FC12", "words", "path=attr relcl dobj"),
         ("rules", "Markov", "rules: term"),
+        ("phrases", "hidden", "NP is nsubj of be"),
+        ("landmarks", "words", "last verb=generate"),
     ],
 )
 def test_each_feature_class_can_be_switched(demo, kind, word, feature):
