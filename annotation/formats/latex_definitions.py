@@ -60,7 +60,9 @@ class Definitions:
     def _define(self, name: str, macro: Macro) -> None:
         commands = {token.text for token in macro.body if token.kind == "command"}
         loops = name in commands and any(command.startswith(r"\if") for command in commands)
-        if name in FIXED_COMMANDS or name in self.readers or (self.in_package and is_known(name)):
+        # A package restyles LaTeX's commands, but those of one letter it takes over for symbols.
+        is_restyled = self.in_package and is_known(name) and len(name) > 2
+        if name in FIXED_COMMANDS or name in self.readers or is_restyled:
             return
         if name.startswith("\\") and not loops and not any(map(_TYPESETTING.fullmatch, commands)):
             self.macros[name] = macro

@@ -10,12 +10,13 @@ from annotation.formats.latex_tokens import CLOSE, OPEN, Token, text_of
 from annotation.formats.manuscript import CITATION, REFERENCE
 from annotation.formats.sources import Source, no_sibling
 
+_SILENT = (
+    r"\nonumber", r"\notag", r"\protect", r"\relax", r"\xspace", r"\qedhere", r"\hfill", r"\centering", "
+    r"r"\begingroup", r"\endgroup", r"\noindent", r"\boldmath", r"\unskip", r"\ignorespaces", r"\/", "
+    r"r"\@", r"\-", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\num", r"\IEEEnonumber"
+)
 _DROPPED = {
-    **dict.fromkeys(
-        r"\nonumber \notag \protect \relax \xspace \qedhere \hfill \centering \begingroup \endgroup \noindent "
-        r"\boldmath \unskip \ignorespaces \/ \@ \- \lefteqn \shoveleft \shoveright \num \IEEEnonumber".split(),
-        "",
-    ),
+    **dict.fromkeys(_SILENT.split(), ""),
     **dict.fromkeys((r"\label", r"\tag", r"\vspace", r"\index", r"\noalign"), "*{"),
     **dict.fromkeys((r"\displaybreak", r"\footnotemark", r"\linebreak"), "["),
     **dict.fromkeys((r"\setlength", r"\multicolumn"), "{{"),

@@ -10,10 +10,11 @@ TokenKind = Literal[
     "command", "primitive", "word", "sign", "space", "par", "code", "listing", "begin", "end", "eof"
 ]
 
+# A long word is several tokens, so that a limit on tokens is one on text too.
 _TOKEN = re.compile(
-    r"""(?P<word> [^\W_]+ )
+    r"""(?P<word> [^\W_]{1,24} )
       | (?P<par> (?: [ \t]*+ (?:%[^\n]*+)? \n ) (?: [ \t]*+ %[^\n]*+ \n )*+ [ \t]*+ \n \s*+ )
-      | (?P<comment> %[^\n]*+ \n?+ [ \t]*+ )
+      | (?P<comment> (?: %[^\n]*+ \n?+ [ \t]*+ )++ )
       | (?P<space> [ \t]++ (?: \n[ \t]*+ )? | \n[ \t]*+ )
       | \\ (?: verb\*? | (?:lstinline|mintinline) (?:\[[^]\n]{0,200}\])? (?:\{\w{1,20}\}(?=[^\w\s.,;:)]))? )
         (?: \{ (?P<braced>[^}\n]{0,2000}) \} | (?P<fence>[^A-Za-z\s]) (?P<fenced>[^\n]{0,2000}?) (?P=fence) )

@@ -56,24 +56,27 @@ TITLED = {r"\acknowledgments": "Acknowledgments", r"\acknowledgements": "Acknowl
 # A command whose last argument is text has a pattern for the arguments before it.
 IGNORED = _table(
     {
-        "": "relax protect noindent indent centering raggedright raggedleft sloppy sloppypar fussy flushbottom "
-        "raggedbottom makeatletter makeatother long global outer protected tiny scriptsize footnotesize small "
-        "normalsize large Large LARGE huge Huge selectfont sffamily rmfamily scshape sc mdseries textsc textrm "
-        "textup textmd textnormal text mbox hbox vbox fbox underline uline centerline allowbreak nobreak "
-        "phantomsection tableofcontents listoffigures listoftables frontmatter mainmatter backmatter cprotect "
-        "onecolumn leavevmode ignorespaces unskip qed qedhere vfill strut null today expandafter bgroup egroup "
-        "MakeUppercase MakeLowercase uppercase lowercase boldmath unboldmath nolinenumbers linenumbers balance "
+        "": "relax protect noindent indent centering raggedright raggedleft sloppy sloppypar fussy "
+        "flushbottom raggedbottom makeatletter makeatother long global outer protected tiny "
+        "scriptsize footnotesize small normalsize large Large LARGE huge Huge selectfont sffamily "
+        "rmfamily scshape sc mdseries textsc textrm textup textmd textnormal text mbox hbox vbox fbox "
+        "underline uline centerline allowbreak nobreak phantomsection tableofcontents listoffigures "
+        "listoftables frontmatter mainmatter backmatter cprotect onecolumn leavevmode ignorespaces "
+        "unskip qed qedhere vfill strut null today expandafter bgroup egroup MakeUppercase "
+        "MakeLowercase uppercase lowercase boldmath unboldmath nolinenumbers linenumbers balance "
         "IEEEPARstart IEEEauthorblockN IEEEpeerreviewmaketitle FloatBarrier hline @ / - ! num fnm sur",
         "[": "footnotemark linebreak pagebreak nopagebreak nolinebreak printbibliography hyperref",
-        "*{": "label index vspace hspace pagestyle thispagestyle bibliographystyle bibliography nocite phantom "
-        "hphantom vphantom graphicspath hypersetup lstset tikzset usetikzlibrary geometry pagenumbering "
-        "stepcounter refstepcounter newlength linespread href hyperlink hypertarget theoremstyle arabic roman "
-        "alph thanks inst orcid orcidlink orcidID IEEEauthorblockA IEEEauthorrefmark IEEEmembership fnref "
-        "corref tnoteref thanksref altaffilmark tablenotemark includeonly enlargethispage selectlanguage "
-        "foreignlanguage facility facilities software opening closing signature received accepted revised "
+        "*{": "label index vspace hspace pagestyle thispagestyle bibliographystyle bibliography nocite "
+        "phantom hphantom vphantom graphicspath hypersetup lstset tikzset usetikzlibrary geometry "
+        "pagenumbering newtoggle newboolean stepcounter refstepcounter newlength linespread href "
+        "hyperlink hypertarget theoremstyle arabic roman alph thanks inst orcid orcidlink orcidID "
+        "IEEEauthorblockA IEEEauthorrefmark IEEEmembership fnref corref tnoteref thanksref "
+        "altaffilmark tablenotemark includeonly enlargethispage selectlanguage foreignlanguage "
+        "facility facilities software opening closing signature received accepted revised "
         "titlerunning authorrunning shortauthors shorttitle sout markright citestyle setcitestyle",
-        "*[{": "includegraphics includepdf color textcolor colorbox captionsetup affiliation affil address "
-        "institute email ead altaffiliation subtitle todo marginpar addbibresource ccsdesc setlist",
+        "*[{": "includegraphics includepdf color textcolor colorbox captionsetup affiliation affil "
+        "address institute email ead altaffiliation subtitle todo marginpar addbibresource ccsdesc "
+        "setlist",
         "[[": "makebox framebox",
         "{[": "newcounter scalebox",
         "[{{": "rule",

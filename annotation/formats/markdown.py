@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 MAX_CHARACTERS = 5_000_000
+MAX_OPEN_BRACKETS = 200
 
 _D2L = re.compile(r"^(?::label:`|```\{\.python \.input)", re.MULTILINE)
 # In such a book these marks choose text for slides; what is struck through is for the slides alone.
@@ -56,6 +57,7 @@ def read(source: Source) -> Iterator[Record]:
             source.name, None, f"the file is longer than the limit of {MAX_CHARACTERS:,} characters"
         )
     fields, text = split_front_matter(text, source)
+    _check_brackets(text, source.name)
     if _D2L.search(text):
         text = _SLIDE_MARK.sub(lambda mark: mark[1] or mark[2] or "", text)
     reader = _Reader(source, next(iter(texts(fields, "title")), ""))
@@ -65,6 +67,16 @@ def read(source: Source) -> Iterator[Record]:
         reader.page.end_section()
     reader.read(text)
     yield reader.page.record(reader.title, metadata_of(fields))
+
+
+def _check_brackets(text: str, name: str) -> None:
+    """The parser looks anew for the end of a link from each bracket that is still open."""
+    depth = 0
+    for sign in re.finditer(r"[][]|\n[ \t]*(?=\n)", text):
+        depth = {"[": depth + 1, "]": max(depth - 1, 0)}.get(sign[0], 0)
+        if depth > MAX_OPEN_BRACKETS:
+            cause = f"a paragraph has more brackets open than the limit of {MAX_OPEN_BRACKETS}"
+            raise InputError(name, text.count("\n", 0, sign.start()) + 1, cause)
 
 
 class _Reader:

@@ -21,9 +21,9 @@ _BLOCK_OPENING = re.compile(rf"\$\$|\\\[|{_ENVIRONMENT}")
 _LABEL = re.compile(r"\s*(?:\([\w:.-]+\)|\{#[^{}]*\})?\s*")
 # Each alternative stops at the next opening of its own kind, so a line of openings is read in linear time.
 _FORMULA = re.compile(
-    rf"""\$\$ (?P<dollars> (?:[^$\\]|\\.|\$(?!\$))++ ) \$\$ (?:\ ?\{{\#[\w:.-]+\}})?
+    r"""\$\$ (?P<dollars> (?:[^$\\]|\\.|\$(?!\$))++ ) \$\$ (?:\ ?\{\#[\w:.-]+\})?
        | \$` (?P<ticks> [^`]++ ) `\$
-       | \$ (?P<dollar> (?:\\text\w*+\{{[^{{}}]{{0,200}}+\}}|[^$\\`]|\\.)++ ) \$
+       | \$ (?P<dollar> (?:\\text\w*+\{[^{}]{0,200}+\}|[^$\\`]|\\.)++ ) \$
        | \\\\?\( (?P<parentheses> (?:[^\\]|\\(?!\\?[()]))++ ) \\\\?\)
        | \\\\?\[ (?P<brackets> (?:[^\\]|\\\\\[\d|\\(?!\\?[][]))++ ) \\\\?\]""",
     re.VERBOSE | re.DOTALL,

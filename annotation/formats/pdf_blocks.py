@@ -10,8 +10,9 @@ from typing import Literal
 from annotation.formats.manuscript import BIBLIOGRAPHY
 from annotation.formats.pdf_glyphs import Page, Rule
 from annotation.formats.pdf_lines import Line, text_of
+from annotation.text.tex_symbols import FUNCTION_NAMES
 
-Role = Literal["text", "heading", "caption", "footnote", "display", "stacked", "code", "other"]
+Role = Literal["text", "heading", "caption", "footnote", "display", "stacked", "scrap", "code", "other"]
 
 CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)?|FIG(?:URE|\.)|Table|TABLE|Algorithm|Listing) ?(?:[A-Z]?\.?\d+(?:\.\d+)?|[IVX]+)"
@@ -21,6 +22,7 @@ NUMBERING = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?|[A-Z](?:\.\d{1,2})+\.?|[IVX
 BULLET = re.compile(r"[•◦▪■●○‣∙·\uf0b7\uf0a7] ?|(?P<doubtful>[-–∗*]|\d{1,2}[.)]|\((?:[a-z\d]|[ivx]+)\)) ")
 EQUATION_NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d+(?:\.\d+)?[a-z]?\)$")
 _NAMED_HEADING = re.compile(r"abstract|introduction|acknowledge?ments?|appendi(?:x|ces)(?: [A-Z])?", re.I)
+_FREE_WORD = re.compile(r"(?<![\w$])[^\W\d]{2,}+(?![($])")
 _WORD = re.compile(r"[^\W\d]{3,}")
 
 
@@ -60,20 +62,16 @@ def blocks_of(page: Page, lines: list[Line], body: Body) -> list[Block]:
     tabular = {id(line) for line in _in_tables(page.rules, lines, body)}
     blocks: list[Block] = []
     for line in lines:
-        role: Role = "other" if id(line) in tabular else "text"
-        if (
-            role == "text"
-            and _is_display(line, body)
-            and not (blocks and _is_next_line(blocks[-1], line, body))
-        ):
-            role = "display"
+        role: Role = "other" if id(line) in tabular else _set_off_role(line, body)
+        if role != "other" and blocks and _is_next_line(blocks[-1], line, body):
+            role = "text"
         if blocks and _continues(blocks[-1], line, role, body):
             blocks[-1].lines.append(line)
         else:
             blocks.append(Block([line], role))
     blocks = list(_with_whole_displays(blocks, page.rules, body))
     for block in blocks:
-        if block.role == "text":
+        if block.role in ("text", "scrap"):
             block.role = _role(block, body)
     _find_cells(blocks, page.rules)
     _find_footnotes(blocks, page, body)
@@ -106,33 +104,31 @@ def _in_tables(rules: list[Rule], lines: list[Line], body: Body) -> Iterator[Lin
 
 
 def _words(line: Line, body: Body) -> list[str]:
-    """Those in the text's own font."""
-    return _WORD.findall(
-        "".join(
-            " " * bool(glyph.gap)
-            + (" " if glyph.font.math or glyph.font.family != body.family else glyph.text)
-            for glyph in line.glyphs
-            if not glyph.script
-        )
+    """Those in the text's own font that stand free, as the name of a function does not."""
+    own = "".join(
+        " " * bool(glyph.gap) + ("$" if glyph.font.math or glyph.font.family != body.family else glyph.text)
+        for glyph in line.glyphs
+        if not glyph.script
     )
+    return [word for word in _FREE_WORD.findall(own) if word not in FUNCTION_NAMES]
 
 
-def _is_display(line: Line, body: Body) -> bool:
-    if BULLET.match(line.text) or line.size < 0.75 * body.size:
-        return False
+def _set_off_role(line: Line, body: Body) -> Role:
+    """A `scrap` has no words: it may be a numerator, a limit or a bracket of a formula nearby."""
     number = EQUATION_NUMBER.search(line.text)
     numbered = bool(number and line.slack < 1 and line.glyphs[-len(number[0])].gap > 0.7 * line.size)
     has_math = any(glyph.font.math for glyph in line.glyphs) or (numbered and "=" in line.text)
-    if numbered and has_math:
-        return True
-    is_centred = line.indent > 1.2 and abs(line.indent - line.slack) < 2
-    words = len(_words(line, body))
-    if words and line.has_cells and "=" not in line.text:
-        return False
-    return has_math and (
-        (is_centred and words <= 2 + 2 * ("=" in line.text))
-        or (not words and (line.indent > 3 or "=" in line.text))
-    )
+    words, is_equation = len(_words(line, body)), "=" in line.text
+    if (BULLET.match(line.text) and line.indent < 3 and not numbered) or footnote_mark(line):
+        return "text"
+    if has_math and line.size >= 0.75 * body.size:
+        is_centred = line.indent > 1.2 and abs(line.indent - line.slack) < 2
+        if numbered or (is_equation and words <= (4 if is_centred or line.indent > 4 else 0)):
+            return "display"
+        if (is_centred and words <= 2 and not line.has_cells) or (line.indent > 3 and not words):
+            return "display"
+    is_plain = not any(glyph.font.monospaced or glyph.font.bold for glyph in line.glyphs[:1])
+    return "scrap" if not words and is_plain and (line.indent > 2 or has_math) else "text"
 
 
 def _is_next_line(block: Block, line: Line, body: Body) -> bool:
@@ -156,16 +152,12 @@ def _continues(block: Block, line: Line, role: Role, body: Body) -> bool:
 
 def _with_whole_displays(blocks: list[Block], rules: list[Rule], body: Body) -> Iterator[Block]:
     """A formula's rows, numerators, limits and number are one block: `stacked` unless they are plain rows."""
-
-    def is_part(block: Block) -> bool:
-        is_scrap = all(line.indent > 2 and not _words(line, body) for line in block.lines)
-        return block.role == "display" or (block.role == "text" and is_scrap)
-
+    parts = ("display", "scrap")
     runs: list[list[Block]] = []
     for block in blocks:
         before = runs[-1][-1] if runs else None
         near = before and 0 <= block.lines[0].baseline - before.lines[-1].baseline < 2.6 * body.size
-        if before and near and is_part(before) and is_part(block):
+        if before and near and before.role in parts and block.role in parts:
             runs[-1].append(block)
         else:
             runs.append([block])
@@ -225,24 +217,16 @@ def _role(block: Block, body: Body) -> Role:
 
 
 def _find_cells(blocks: list[Block], rules: list[Rule]) -> None:
-    """Text that never meets its column's margins, and has rules or a table close above and below it."""
-    for index, block in enumerate(blocks):
+    """Text that touches a rule and fills no column, such as a table's head or an open last row."""
+    for block in blocks:
         first, last = block.lines[0], block.lines[-1]
-        if block.role != "text" or any(
-            abs(line.indent) < 0.4 or abs(line.slack) < 1.5 for line in block.lines
-        ):
-            continue
-        levels = [rule.y for rule in rules if rule.left - 1 < first.left and first.right < rule.right + 1]
-        levels += [
-            line.baseline
-            for near in blocks[max(index - 1, 0) : index + 2]
-            for line in (near.lines if near.role == "other" else ())
-        ]
-        reach = 2 * first.size
-        if any(0 < first.baseline - y < reach for y in levels) and any(
-            0 < y - last.baseline < reach for y in levels
-        ):
-            block.role = "other"
+        is_flush = any(
+            abs(line.indent) < 0.4 or (line.slack < 1.5 and not line.has_cells) for line in block.lines
+        )
+        if block.role == "text" and not is_flush:
+            over = (rule.y for rule in rules if rule.left - 3 < first.left and first.right < rule.right + 3)
+            if any(first.baseline - 1.4 * first.size < y < last.baseline + 0.7 * last.size for y in over):
+                block.role = "other"
 
 
 def _find_footnotes(blocks: list[Block], page: Page, body: Body) -> None:
@@ -266,9 +250,8 @@ def _find_footnotes(blocks: list[Block], page: Page, body: Body) -> None:
 
 def _opens_footnotes(line: Line, rules: list[Rule]) -> bool:
     left, right = line.margins
-    return (
-        bool(footnote_mark(line))
-        or line.indent < 3
+    return bool(footnote_mark(line)) or (
+        line.indent < 3
         and any(
             0 < line.baseline - rule.y < 2 * line.size
             and abs(rule.left - left) < 3

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from annotation.formats.problems import InputError
@@ -16,13 +17,15 @@ MAX_CHARACTERS = 1_500_000
 MAX_CHARACTERS_OF_A_PAGE = 50_000
 # More than this is a plot, whose lines are no table's rules.
 _MOST_DRAWN_OBJECTS = 10_000
+_MOST_RULES = 1_000
+_LEAST_LEGIBLE_SIZE = 2
 
 # PDFium must never run in two threads at once.
 _PDFIUM = threading.Lock()
 _MATH = re.compile(
     r"cm(?:mi|b?sy|ex)|ms[ab]m|eu[fsr][mb]|rsfs|math|symbol|syml|[tp]x(?:b?mi|b?sy|ex)|mt(?:mi|sy|ex)|bbm|dsrom"
 )
-_BOLD = re.compile(r"bold|black|demi|heavy|-medi(?!um)|cmbx|cmb\d|cmmib|sfbx|[a-z]t[b]i?$")
+_BOLD = re.compile(r"bold|black|demi|heavy|-medi(?!um)|cm(?:ss)?bx|cmb\d|cmmib|sfbx|[a-z]t[b]i?$")
 _ITALIC = re.compile(r"ital|obli|slant|cm(?:bx)?ti|cmsl|sfti|sfbi|-(?:bold)?it$|[a-z]tb?i$")
 _MONOSPACED = re.compile(r"mono|courier|nimbusmon|cmtt|sftt|xtt|consol|menlo|typewriter")
 # TeX's fonts of symbols often name no Unicode character, and leave their own codes.
@@ -50,7 +53,7 @@ class Font(NamedTuple):
 
 @dataclass(slots=True)
 class Glyph:
-    """`gap` is the white before it, in points: 0 within a word. `script` is ^ or _ off its line's baseline."""
+    """`gap` is the white before it, in points: 0 within a word. `script` is ^ or _ off the baseline."""
 
     text: str
     left: float
@@ -117,7 +120,7 @@ def _pages(document: Any, name: str) -> Iterator[Page]:
         to_page = turn.translate(-left, -top)
         page = Page(number, right - left, bottom - top)
         _add_glyphs(page, text.raw, to_page)
-        page.rules = sorted(_rules(drawn.raw, to_page, 0), key=lambda rule: rule.y)
+        page.rules = sorted(islice(_rules(drawn.raw, to_page, 0), _MOST_RULES), key=lambda rule: rule.y)
         drawn.close()
         yield page
 
@@ -154,7 +157,7 @@ def _add_glyphs(page: Page, text: Any, to_page: Any) -> None:
             page.sideways += letter
         elif letter.isspace():
             spaced = True
-        elif size > 0:
+        elif size >= _LEAST_LEGIBLE_SIZE:
             raw.FPDFText_GetCharOrigin(text, index, x, y)
             raw.FPDFText_GetLooseCharBox(text, index, box)
             left, baseline = to_page.on_point(x.value, y.value)
@@ -184,7 +187,9 @@ def _rules(holder: Any, to_page: Any, depth: int) -> Iterator[Rule]:
 @lru_cache(maxsize=1024)
 def _font(full_name: str) -> Font:
     name = full_name.rpartition("+")[2].lower()
-    family = "cm" if re.match(r"cm[a-z]+\d|sf[a-z]{2}\d|lmroman", name) else re.split(r"[-,\d]", name)[0][:8]
+    family = (
+        "cm" if re.match(r"cm(?!ss)[a-z]+\d|sf[a-z]{2}\d|lmroman", name) else re.split(r"[-,\d]", name)[0][:8]
+    )
     bold, italic, monospaced, is_math = (
         bool(kind.search(name)) for kind in (_BOLD, _ITALIC, _MONOSPACED, _MATH)
     )

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 import snowballstemmer
 
 _WORD = re.compile(r"[^\W_]+(?:-[^\W_]+)*-?")
-_OPENS_COMPOUNDS = re.compile(r"self|well|cross|half|high|low|two|three|first|second|zero")
+_OPENS_COMPOUNDS = re.compile(r"self|user|well|cross|half|high|low|two|three|first|second|zero")
 _ENDS_COMPOUNDS = re.compile(r"based|specific|level|dimensional|valued|free|driven|oriented|scale|known|art")
 # Words by themselves, which yet are written solid with what follows or precedes.
 _PREFIXES = re.compile(
@@ -31,7 +32,7 @@ class Hyphens:
             for word in words[: len(words) - is_broken]:
                 parts = word.strip("-").split("-")
                 self._words.update(parts)
-                self._compounds.update(zip(parts, parts[1:], strict=False))
+                self._compounds.update(pairwise(parts))
         self._stems = {self._stem(word) for word in self._words}
 
     def is_kept(self, before: str, after: str) -> bool:

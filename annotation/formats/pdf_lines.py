@@ -22,10 +22,13 @@ _ACCENTS = dict(
         strict=True,
     )
 )
-_LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+_PLAIN = {"\xad": "-", "\u2206": "Δ", "\u2126": "Ω"} | {
+    chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)
+}
 _PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:page )?(?:\d{1,5}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–— ]*", re.IGNORECASE
 )
+_WORD = re.compile(r"[^\W\d]{3}")
 # A stretch of this many glyphs is running text, and so tells where the columns are.
 _LONG = 20
 
@@ -92,11 +95,13 @@ def lay_out(pages: Sequence[Page]) -> tuple[list[list[Line]], list[Line]]:
     """Each page's lines in reading order; and the running heads, footers and page numbers."""
     pieces = [_without_line_numbers(list(_pieces(page))) for page in pages]
     furniture = _take_furniture(pages, pieces)
-    gutters = [_gutter(page, found) for page, found in zip(pages, pieces, strict=True)]
+    gutters = [_gutter(page, found, 3) for page, found in zip(pages, pieces, strict=True)]
     known = [gutter for gutter in gutters if gutter]
     if 2 * len(known) > len(pages):
         # A page with one column of text, or a float across both, has the others' columns.
         gutters = [gutter or sorted(known)[len(known) // 2] for gutter in gutters]
+    else:
+        gutters = [_gutter(page, found, 12) for page, found in zip(pages, pieces, strict=True)]
     lines = [list(_in_order(found, gutter)) for found, gutter in zip(pieces, gutters, strict=True)]
     _set_margins([line for page in lines for line in page])
     return lines, furniture
@@ -143,8 +148,9 @@ def _with_accents(glyphs: list[Glyph]) -> Iterator[Glyph]:
                 used.add(index)
                 break
     for index, glyph in enumerate(glyphs):
-        if index not in used and glyph.text >= " ":
-            glyph.text = _LIGATURES.get(glyph.text, glyph.text).replace("\xad", "-")
+        is_bracket_piece = glyph.font.math and "\uf8e0" <= glyph.text <= "\uf8ff"
+        if index not in used and glyph.text >= " " and not is_bracket_piece:
+            glyph.text = _PLAIN.get(glyph.text, glyph.text)
             yield glyph
 
 
@@ -161,7 +167,10 @@ def _take_furniture(pages: Sequence[Page], pieces: list[list[Line]]) -> list[Lin
     edges = [list(_outer_rows(page, found)) for page, found in zip(pages, pieces, strict=True)]
 
     def key(piece: Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "0", piece.text), round(piece.baseline / 4)
+        # Page numbers keep step with the pages, as the numbers of headings do not.
+        is_number = piece.text.isdecimal() and len(piece.text) < 6
+        text = str(int(piece.text) - piece.page) if is_number else re.sub(r"\d+", "#", piece.text)
+        return text, round(piece.baseline / 4)
 
     seen = Counter(found for rows in edges for found in {key(piece) for row in rows for piece in row})
     furniture = []
@@ -171,7 +180,8 @@ def _take_furniture(pages: Sequence[Page], pieces: list[list[Line]]) -> list[Lin
         for row in rows:
             is_outermost = row[0].baseline in (min(levels), max(levels))
             numbered = is_outermost and len(row) == 1 and _PAGE_NUMBER.fullmatch(row[0].text)
-            if numbered or any(seen[key(p)] > (1 if len(p.text) > 8 else 2) for p in row):
+            telling = [p for p in row if _PAGE_NUMBER.fullmatch(p.text) or _WORD.search(p.text)]
+            if numbered or any(seen[key(p)] > (1 if len(p.text) > 8 else 2) for p in telling):
                 if row[0].baseline < page.height / 2:
                     top = max(top, row[0].baseline + 1)
                 else:
@@ -206,7 +216,7 @@ def _rows(pieces: list[Line]) -> Iterator[list[Line]]:
         yield sorted(row, key=lambda piece: piece.left)
 
 
-def _gutter(page: Page, pieces: list[Line]) -> float | None:
+def _gutter(page: Page, pieces: list[Line], least_lines: int) -> float | None:
     """Where the white between two columns ends, less a little."""
     long = [piece for piece in pieces if len(piece.glyphs) >= _LONG]
     starts = Counter(round(p.left) for p in long if 0.4 * page.width < p.left < 0.62 * page.width)
@@ -214,7 +224,7 @@ def _gutter(page: Page, pieces: list[Line]) -> float | None:
     choices = []
     for edge in (start - 4 for start, count in starts.items() if count > 1):
         before, after = bisect_left(rights, edge), len(long) - bisect_left(lefts, edge)
-        if min(before, after) >= 3:
+        if min(before, after) >= least_lines:
             choices.append((len(long) - before - after, -starts[edge + 4], edge))
     return min(choices)[2] if choices else None
 
@@ -224,7 +234,7 @@ def _in_order(pieces: list[Line], gutter: float | None) -> Iterator[Line]:
     if gutter is None:
         yield from (_joined(row, "whole") for row in _rows(pieces))
         return
-    crossing = [piece for piece in pieces if piece.left < gutter < piece.right and piece.right > gutter + 8]
+    crossing = [piece for piece in pieces if _spans(piece, gutter)]
     levels = sorted(piece.baseline for piece in crossing)
     lanes: defaultdict[tuple[int, int], list[Line]] = defaultdict(list)
     for piece in pieces:
@@ -236,6 +246,13 @@ def _in_order(pieces: list[Line], gutter: float | None) -> Iterator[Line]:
     names: tuple[Lane, ...] = ("left", "right", "whole")
     for (_, lane), found in sorted(lanes.items()):
         yield from (_joined(row, names[lane]) for row in _rows(found))
+
+
+def _spans(piece: Line, gutter: float) -> bool:
+    """A formula that is too wide for its column still belongs to it."""
+    before, after = gutter - piece.left, piece.right - gutter
+    is_formula = 4 * sum(glyph.font.math for glyph in piece.glyphs) > len(piece.glyphs)
+    return before > 0 and after > (max(8, before / 2) if is_formula else 8)
 
 
 def _joined(row: list[Line], lane: Lane) -> Line:

@@ -10,11 +10,12 @@ from annotation.formats.pdf_glyphs import Glyph
 from annotation.text.documents import Range
 from annotation.text.tex_symbols import FUNCTION_NAMES
 
-_OPERATORS = frozenset("=<>+−±∓×·∗/|‖≤≥≠≈≡∼∝∈∉⊂⊆⊃⊇∪∩→←↦⇒⇔∧∨⊕⊗∘")
+# In ems. Between words there is more.
+_THIN_SPACE = 0.21
 _BRACKETS = {"(": 1, "[": 1, "{": 1, "⟨": 1, ")": -1, "]": -1, "}": -1, "⟩": -1}
 _COMMANDS = {
     **{sign: "\\" + sign for sign in "{}%#&_$"},
-    **{"−": "-", "∗": "*", "′": "'", "‖": r"\|", "·": r"\cdot", "∆": r"\Delta", "Ω": r"\Omega", "µ": r"\mu"},
+    **{"−": "-", "∗": "*", "′": "'", "‖": r"\|", "·": r"\cdot", "µ": r"\mu"},
     **{"ϵ": r"\epsilon", "ε": r"\varepsilon", "ϕ": r"\phi", "φ": r"\varphi", "√": r"\surd", "◦": r"\circ"},
     **{"\\": r"\backslash", "^": r"\wedge", "~": r"\sim", "∑": r"\sum", "∏": r"\prod", "∫": r"\int"},
     **{"ℓ": r"\ell", "∈": r"\in", "×": r"\times", "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "→": r"\to"},
@@ -58,11 +59,13 @@ def _kinds(glyphs: Sequence[Glyph], family: str) -> Iterator[str]:
         elif first.script:
             kind = "sign" if first.font.math or foreign or family == "cm" or first.script == "_" else ""
         elif not first.text[0].isalpha():
-            is_sign = first.text in _OPERATORS or first.text in _BRACKETS or first.text.isdigit()
+            is_sign = _is_operator(first) or first.text in _BRACKETS or first.text.isdigit()
             is_decimal = first.text in ".," and index + 1 < len(words) and not words[index + 1][0].gap
             is_symbol = (first.font.math or foreign) and first.text not in "•†‡§¶"
             kind = "sign" if is_sign or is_decimal or is_symbol else ""
-        elif first.font.math or (len(word) == 1 and (foreign or _is_lone_italic(words, index))):
+        elif first.font.math or (
+            len(word) == 1 and (foreign or _is_greek(first) or _is_lone_italic(words, index))
+        ):
             kind = "variable"
         else:
             kind = "sign" if foreign or (family == "cm" and _is_function(words, index)) else ""
@@ -84,6 +87,14 @@ def _words(glyphs: Sequence[Glyph]) -> Iterator[list[Glyph]]:
         yield word
 
 
+def _is_operator(glyph: Glyph) -> bool:
+    return glyph.text in "·/‖" or unicodedata.category(glyph.text[0]) == "Sm"
+
+
+def _is_greek(glyph: Glyph) -> bool:
+    return "Α" <= glyph.text <= "ω"
+
+
 def _is_lone_italic(words: list[list[Glyph]], index: int) -> bool:
     """A word processor's variable: one slanted letter among upright words."""
     around = [word for word in words[max(index - 2, 0) : index + 3] if word is not words[index]]
@@ -97,13 +108,19 @@ def _is_lone_italic(words: list[list[Glyph]], index: int) -> bool:
 
 
 def _is_function(words: list[list[Glyph]], index: int) -> bool:
-    return "".join(glyph.text for glyph in words[index]) in FUNCTION_NAMES
+    following = [word[0] for word in words[index + 1 : index + 3]]
+    is_applied = (
+        len(following) == 2 and following[0].text == "(" and not following[0].gap and following[1].font.math
+    )
+    return is_applied or "".join(glyph.text for glyph in words[index]) in FUNCTION_NAMES
 
 
 def _binds(before: Glyph, after: Glyph, family: str) -> bool:
-    if not after.gap or after.script or {before.text, after.text} & _OPERATORS:
+    if after.gap < _THIN_SPACE * after.size or after.script or _is_operator(before) or _is_operator(after):
         return True
     if all(glyph.font.math or glyph.font.family == "cm" != family for glyph in (before, after)):
+        return True
+    if before.font.math and before.text in ",;":
         return True
     is_name = before.text.isalpha() and not before.font.math and not before.font.italic
     return (before.font.math or bool(before.script) or is_name) and after.font.math

@@ -30,6 +30,7 @@ _STATEMENT = re.compile(
 )
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*$")
 _CLOSING = re.compile(r"[,;:)]|\.(?! ?[.\w])")
+_BEFORE_POWER = re.compile(r"(?:\d|[\d /][a-z]{1,2}|\d ?[a-z]{3})$")
 _NOTE_MARK = re.compile(r"[\d,–∗*†‡§¶-]+")
 
 
@@ -129,7 +130,11 @@ class ParagraphWriter:
             return is_apart and line.text.lstrip('“"')[:1].isupper() and not last.text.endswith((",", "-"))
         is_indented = line.indent > max(last.indent, 0) + 0.6 and not BULLET.match(last.text)
         is_titled = line.glyphs[0].font.bold and not last.glyphs[-1].font.bold
-        if line.text[0].islower() and not is_titled:
+        if (
+            line.text[0].islower()
+            and not is_titled
+            and not (opens_block and is_below and last.text[-1] != ":")
+        ):
             return False
         return stops_short or is_indented or (opens_block and (is_below or is_titled))
 
@@ -204,12 +209,12 @@ class ParagraphWriter:
         self._write_text(glyphs, position, len(glyphs))
 
     def _write_text(self, glyphs: list[Glyph], start: int, end: int) -> None:
-        for styles, group in groupby(glyphs[start:end], lambda glyph: frozenset(_styles(glyph))):
+        for styles, group in groupby(glyphs[start:end], lambda glyph: frozenset(_styles(glyph, self._body))):
             run = list(group)
-            text, before = text_of(run), text_of(glyphs[max(start - 3, 0) : start])
+            text, before = text_of(run), text_of(glyphs[max(start - 5, 0) : start])
             start += len(run)
             # After a number or a short unit it is a power.
-            is_mark = "superscript" in styles and not re.search(r"(?:\d|(?<![^\W\d])[a-z]{1,2})$", before)
+            is_mark = "superscript" in styles and not _BEFORE_POWER.search(before)
             if not (is_mark and _NOTE_MARK.fullmatch(text.replace(" ", ""))):
                 self._page.write(" " * bool(run[0].gap and not _CLOSING.match(text)))
                 self._page.styles = styles
@@ -217,14 +222,14 @@ class ParagraphWriter:
                 self._page.styles = frozenset()
 
 
-def _styles(glyph: Glyph) -> Iterator[Style]:
+def _styles(glyph: Glyph, body: Body) -> Iterator[Style]:
     if glyph.script:
         yield "superscript" if glyph.script == "^" else "subscript"
     elif glyph.font.math:
         yield "math"
-    elif glyph.font.monospaced:
-        yield "code"
     else:
+        if glyph.font.monospaced or glyph.font.family not in (body.family, "cm"):
+            yield "code"
         if glyph.font.bold:
             yield "bold"
         if glyph.font.italic:
@@ -253,7 +258,7 @@ def _run_in_heading(glyphs: list[Glyph]) -> str:
     """Bold words before a paragraph's first sentence."""
     bold = list(takewhile(lambda glyph: glyph.font.bold and not glyph.font.math, glyphs))
     heading, rest = text_of(bold), glyphs[len(bold) :]
-    if not rest or not 3 < len(heading) < 100 or heading[-1] in ":,":
+    if not rest or not 2 < len(heading) < 100 or heading[-1] in ":,":
         return ""
     if rest[0].text == ".":
         return heading + "."

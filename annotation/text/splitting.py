@@ -26,6 +26,7 @@ _OPENERS = re.compile(
 _NEVER_LAST = re.compile(
     rf"(?<![\w.])(?:e\.g|i\.e|{'|'.join(sorted(ABBREVIATIONS - {'al', 'jr', 'ms'}))})\.\s*$", re.IGNORECASE
 )
+_ELLIPSIS_IN_BRACKETS = re.compile(r"\([^()]*…\s+$")
 _CONTINUATION = re.compile(r"[,;:.)\]]|[a-z]{2}")
 _LONG_WORD = re.compile(r"(?<!\S)\S{60,}(?=\S{4})")
 
@@ -105,7 +106,10 @@ def _boundaries(text: str) -> Iterator[int]:
         while start < len(text) and text[start].isspace():
             start += 1
         before = text[max(0, start - 12) : start]
-        if before[-1:].isspace() and not (_CONTINUATION.match(text, start) or _NEVER_LAST.search(before)):
+        goes_on = _CONTINUATION.match(text, start) or _NEVER_LAST.search(before)
+        if before[-1:].isspace() and not (
+            goes_on or _ELLIPSIS_IN_BRACKETS.search(text, max(0, start - 80), start)
+        ):
             yield start
     for match in _LAST_WORD.finditer(text):
         name, following, stop = match.groups()
