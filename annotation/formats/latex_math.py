@@ -11,9 +11,8 @@ from annotation.formats.manuscript import CITATION, REFERENCE
 from annotation.formats.sources import Source, no_sibling
 
 _SILENT = (
-    r"\nonumber", r"\notag", r"\protect", r"\relax", r"\xspace", r"\qedhere", r"\hfill", r"\centering", "
-    r"r"\begingroup", r"\endgroup", r"\noindent", r"\boldmath", r"\unskip", r"\ignorespaces", r"\/", "
-    r"r"\@", r"\-", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\num", r"\IEEEnonumber"
+    r"\nonumber \notag \protect \relax \xspace \qedhere \hfill \centering \begingroup \endgroup \noindent "
+    r"\boldmath \unskip \ignorespaces \/ \@ \- \lefteqn \shoveleft \shoveright \num \IEEEnonumber"
 )
 _DROPPED = {
     **dict.fromkeys(_SILENT.split(), ""),
