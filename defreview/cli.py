@@ -18,6 +18,7 @@ COMMANDS = {
     "extract": "print the terms and identifiers of files",
     "evaluate": "cross-validate a model on a project",
     "score": "score a run of identifier meanings against a gold file",
+    "agreement": "say how far a project's annotators agree",
     "password": "set a user's password",
 }
 
