@@ -1,7 +1,8 @@
 from dataclasses import dataclass
 
 from annotation.gold.selectors import GoldCounts
-from annotation.labels.selectors import LabelCounts, waiting_for
+from annotation.labels.selectors import LabelCounts, curation_waiting, waiting_for
+from annotation.labels.threads import threads_visible
 from defreview.accounts.access import Access
 from defreview.wording import counted
 
@@ -24,11 +25,15 @@ def next_steps(access: Access, labels: LabelCounts, gold: GoldCounts, *, is_busy
             return [Step("This project has no text yet.", "Import or paste text", "exchange:import")]
         return [Step("This project has no text yet. A lead can import some.")]
     steps = []
+    if access.is_lead and (disputed := curation_waiting(access.project).count()):
+        steps.append(Step(f"{counted(disputed, 'sentence')} to decide.", "Curate", "labels:curate"))
     if access.is_annotator and (waiting := waiting_for(access.project, access.contributor)):
         steps.append(Step(f"{counted(waiting, 'sentence')} to label.", "Start labelling", "labels:label"))
     if access.is_expert and (undecided := gold.formulae - gold.complete) > 0:
         reason = "1 formula to review." if undecided == 1 else f"{undecided:,} formulae to review."
         steps.append(Step(reason, "Review formulae", "gold:formulae"))
+    if access.is_lead and (threads := threads_visible(access).filter(resolved_at=None).count()):
+        steps.append(Step(f"{counted(threads, 'open thread')}.", "Read threads", "labels:threads"))
     if access.is_lead and (labels.with_definition or gold.complete):
         steps.append(Step("See how good the models are.", "Evaluate", "reports:evaluation"))
     return steps or [Step("Nothing is waiting for you.", "Read the documents", "corpora:documents")]
