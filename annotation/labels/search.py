@@ -35,7 +35,7 @@ STATES = {
     "curated": "Curated",
     "excluded": "Not a sentence",
 }
-FLAGS = {"open": "With an open thread", "any": "With any thread"}
+FLAGS = {"open": "An open one", "any": "Open or resolved"}
 # Both databases write stored labels so.
 _TERM, _DEFINITION = '"label": "term"', '"label": "definition"'
 _WRITTEN = {

@@ -30,7 +30,7 @@ class SearchForm(forms.Form):
     label = _choice("Labels", LABELS)
     state = _choice("State", STATES)
     person = _id("Answered by")
-    flag = _choice("Threads", FLAGS, "With or without")
+    flag = _choice("Threads", FLAGS)
     document = _id("Document")
     min_confidence = _confidence("Confidence from")
     max_confidence = _confidence("Confidence to")
