@@ -105,7 +105,8 @@ def pairs(sentence: Sentence, answers: Sequence[Labels], named: Mapping[str, Sen
     return [
         [
             Pair(
-                *map(html, link),
+                html(link[0]),
+                html(link[1]),
                 is_far=any(half and half[0] for half in link),
                 differs=any(link not in others for others in links),
             )

@@ -103,10 +103,10 @@ def visible_to(access: Access) -> Q:
     me = access.contributor
     answers = Q(contributor=me)
     if access.is_lead:
-        answered = Exists(answers_current().filter(sentence=OuterRef("sentence"), contributor=me))
+        answered = Q(Exists(answers_current().filter(sentence=OuterRef("sentence"), contributor=me)))
         answers = Q(sentence__queued__is_open=False) | answered if access.is_annotator else Q()
     curated = Exists(curations_current().filter(annotation=OuterRef("pk")))
-    return (Q(status=Annotation.Status.CURRENT) & answers) | curated
+    return (Q(status=Annotation.Status.CURRENT) & answers) | Q(curated)
 
 
 def curation_waiting(project: Project) -> QuerySet[Sentence]:

@@ -73,7 +73,7 @@ def test_a_lead_edits_is_stopped_when_stale_rejects_and_undoes(page_for, project
     second = make_user("second", project, Role.ANNOTATOR)
     save(ring, annotator, "ring"), save(field, annotator, "field"), save(field, second)
     theirs = save(ring, second, "set")
-    page = page_for(lead)
+    page = page_for(lead, has_touch=True)
     page.goto(reverse("labels:curate", args=[project.slug]))
     expect_curating(page, ring)
     expect(page.locator(".differs .text")).to_have_text(["ring", "set"])
@@ -99,6 +99,12 @@ def test_a_lead_edits_is_stopped_when_stale_rejects_and_undoes(page_for, project
         press(page, "u")
         expect_curating(page, sentence)
     expect(page.locator("#waiting")).to_have_text("2 waiting")
+
+    press(page, "e > > > > > b")
+    expect(page.locator(".aligned .text")).to_have_text(["A", "ring", "is", "a", "set"])
+    page.locator(".versions .option").first.tap()
+    expect(page.locator(".aligned .text")).to_have_text(["with", "two", "operations", "."])
+    assert training_data(project) == {"A ring is a set": ["term: ring"]}
 
 
 def test_a_lead_reviews_hits_and_is_warned_of_unsent_marks(page_for, project, annotator, lead):
