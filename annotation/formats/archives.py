@@ -39,7 +39,7 @@ _DECOMPRESSORS: dict[bytes, Callable[..., IO[bytes] | io.BufferedIOBase]] = {
 _DUMP = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|(?:<\?xml[^>]*>\s*)?<mediawiki)')
 # Zip raises RuntimeError for a password or an unknown method, and ValueError for an impossible offset.
 _DAMAGE = (
-    *(OSError, EOFError, RuntimeError, ValueError),
+    *(OSError, EOFError, RuntimeError, ValueError, OverflowError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
@@ -67,6 +67,12 @@ class Entry:
 def check_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise InputError(name, None, f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB")
+
+
+def _check_unpacked(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        limit = f"{MAX_UNPACKED_BYTES // 2**20:,} MB"
+        raise InputError(name, None, f"once unpacked, it is larger than the limit of {limit}; split it")
 
 
 def is_zip(head: bytes) -> bool:
@@ -97,7 +103,9 @@ class Unpacker(ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        self._bytes = self._members = self._files = 0
+        # Tars are counted apart, or all that is in one would count twice.
+        self._bytes = {"tar": 0, "content": 0}
+        self._members = self._files = 0
         self._folder = cache(lambda: Path(self.enter_context(TemporaryDirectory(prefix="defreview-"))))
 
     def decompressed(self, entry: Entry) -> Entry:
@@ -127,7 +135,7 @@ class Unpacker(ExitStack):
                         entry.name, None, f"more than the limit of {MAX_MEMBERS:,} files; split it"
                     )
                 declared += size
-                self._check_bytes(entry.name, declared)
+                _check_unpacked(entry.name, self._bytes["content"] + declared)
                 if (path := inner_path(_UNPRINTABLE.sub("\ufffd", written))) is None:
                     notify(
                         Note(entry.name, None, f"skipped {written!r}, whose path leads out of the archive")
@@ -176,14 +184,13 @@ class Unpacker(ExitStack):
         self._files += 1
         path = self._folder() / str(self._files)
         chunk = stream.read(_CHUNK_BYTES)
-        # A tar's members are counted when they come out of it.
-        is_counted = not is_tar(chunk)
+        kind = "tar" if is_tar(chunk) else "content"
         may_be_large = is_tar(chunk) or is_zip(chunk) or _DUMP.match(chunk)
         with path.open("wb") as file:
             while chunk:
+                self._bytes[kind] += len(chunk)
+                _check_unpacked(name, self._bytes[kind])
                 file.write(chunk)
-                self._bytes += len(chunk) * is_counted
-                self._check_bytes(name, 0 if is_counted else file.tell())
                 if not may_be_large and file.tell() > MAX_FILE_BYTES:
                     cause = (
                         f"once unpacked, the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB"
@@ -191,11 +198,6 @@ class Unpacker(ExitStack):
                     raise InputError(name, None, cause)
                 chunk = stream.read(_CHUNK_BYTES)
         return path
-
-    def _check_bytes(self, name: str, more: int) -> None:
-        if self._bytes + more > MAX_UNPACKED_BYTES:
-            limit = f"{MAX_UNPACKED_BYTES // 2**20:,} MB"
-            raise InputError(name, None, f"once unpacked, it is larger than the limit of {limit}; split it")
 
     def _check_depth(self, entry: Entry) -> None:
         if entry.depth >= MAX_NESTING:

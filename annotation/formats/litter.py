@@ -72,6 +72,7 @@ def _lacks_prose(entry: Entry) -> bool:
     """A macro may put a figure's name together, so that the sources never spell it out."""
     try:
         record = next(pdf.FORMAT.read(Source(entry.name, entry.open)))
-    except InputError:
-        return True
+    except Exception as error:
+        # If the reader itself fails, it will again, and that is then reported.
+        return isinstance(error, InputError)
     return not any(_SENTENCE.fullmatch(sentence.text) for sentence in record.document.sentences)

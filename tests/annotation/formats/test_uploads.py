@@ -107,10 +107,11 @@ def wrapped(times):
         (gzip.compress(b'{"text": "A."}\n' * 2000), "once unpacked, it is larger"),
         (zip_of({"a.jsonl": " " * 15_000, "b.jsonl": " " * 15_000}), "upload: once unpacked, it is larger"),
         (tar_of({"a.txt": "a" * 30_000}), "upload: once unpacked, it is larger"),
-        (tar_of(dict.fromkeys("abcde", "A.")), "limit of 4 files"),
+        (zip_of(dict.fromkeys("abc", tar_of({"a.txt": "A."}))), "upload/c: once unpacked, it is larger"),
+        (tar_of(dict.fromkeys("abcdef", "A.")), "limit of 5 files"),
         (
             tar_of({"a": tar_of(dict.fromkeys("ab", "A.")), "b": tar_of({"c": "C.", "d": "D."})}),
-            "limit of 4 files",
+            "limit of 5 files",
         ),
         (wrapped(6), "limit of 5 times"),
         (b'{"text": "' + b"a" * 500 + b'"}', "line 1: the line is longer"),
@@ -121,7 +122,7 @@ def wrapped(times):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_past_a_limit_or_damaged_is_refused(monkeypatch, data, cause):
-    for name, limit in {"MAX_FILE_BYTES": 1000, "MAX_UNPACKED_BYTES": 25_000, "MAX_MEMBERS": 4}.items():
+    for name, limit in {"MAX_FILE_BYTES": 1000, "MAX_UNPACKED_BYTES": 25_000, "MAX_MEMBERS": 5}.items():
         monkeypatch.setattr(archives, name, limit)
     monkeypatch.setattr(decoding, "MAX_LINE_LENGTH", 500)
     with pytest.raises(InputError, match=cause):
