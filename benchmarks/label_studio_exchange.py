@@ -117,7 +117,8 @@ def main() -> None:
             compare("JSON-MIN", without_links, facts(fetch(server, project, "JSON_MIN"))),
         ]
         project = send(server, "Suggestions", suggestions)
-        same.append(compare("JSON", facts(suggestions), facts(fetch(server, project, "JSON"))))
+        snapshot = list(read_records(server.snapshot(project), "snapshot.json"))
+        same.append(compare("snapshot", facts(suggestions), facts(snapshot)))
         # Its JSON only repeats our offsets. To write CoNLL it has to count them itself.
         project = send(server, "Terms after astral letters", flat)
         same.append(compare("CoNLL", terms(flat), terms(fetch(server, project, "CONLL2003"))))

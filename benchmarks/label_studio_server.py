@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-PATIENCE_SECONDS = 900
+PATIENCE_SECONDS = 1800
 _QUIET = {
     "COLLECT_ANALYTICS": "false",
     "LATEST_VERSION_CHECK": "false",
@@ -47,6 +47,13 @@ class LabelStudio:
     def export(self, project: int, kind: str) -> bytes:
         query = {"exportType": kind, "download_all_tasks": "true"}
         return self.api.get(f"/api/projects/{project}/export", params=query).raise_for_status().content
+
+    def snapshot(self, project: int) -> bytes:
+        """JSON with whole predictions, of which `export` gives only the ids."""
+        exports = f"/api/projects/{project}/exports/"
+        options = {"serialization_options": {"predictions": {"only_id": False}}}
+        made = self.api.post(exports, json=options).raise_for_status().json()
+        return self.api.get(f"{exports}{made['id']}/download").raise_for_status().content
 
 
 @contextmanager

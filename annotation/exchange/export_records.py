@@ -11,8 +11,8 @@ from django.db.models import Count, Q
 from annotation.corpora.models import Document, Formula, Sentence
 from annotation.corpora.selectors import DocumentText, documents_in_use, read_steadily
 from annotation.formats.records import Labelling, Record
-from annotation.gold.models import Change
-from annotation.gold.selectors import document_gold, document_meanings
+from annotation.gold.ledger import ledgers
+from annotation.gold.selectors import document_meanings, gold_as_decided
 from annotation.labels.models import Suggester, Suggestion
 from annotation.labels.selectors import answers_current, curations_current, far_links_resolved
 from annotation.text.labels import Labels
@@ -85,8 +85,7 @@ def _texts(documents: Sequence[Document]) -> list[DocumentText]:
 def _records(texts: Sequence[DocumentText], selection: Selection) -> list[Record]:
     documents = [text.row for text in texts]
     labellings = _labellings(documents, selection)
-    changes = Change.objects.filter(document__in=documents if selection.is_curated else [])
-    with_gold = set(changes.order_by().values_list("document", flat=True).distinct())
+    gold = ledgers([document.pk for document in documents]) if selection.is_curated else {}
     records = []
     for text in texts:
         own = {n: labellings[row.pk] for n, row in enumerate(text.sentences) if row.pk in labellings}
@@ -94,10 +93,9 @@ def _records(texts: Sequence[DocumentText], selection: Selection) -> list[Record
             if labelling.labels.far_links:
                 own[index] = replace(labelling, labels=far_links_resolved(labelling.labels, text))
         record = Record(text.pure, own)
-        if text.row.pk in with_gold:
-            record = replace(
-                record, gold=document_gold(text, inherit=False), meanings=document_meanings(text)
-            )
+        if ledger := gold.get(text.row.pk):
+            meanings = document_meanings(text) if ledger.entries(None) else ()
+            record = replace(record, gold=gold_as_decided(text, ledger, inherit=False), meanings=meanings)
         records.append(record)
     return records
 

@@ -78,6 +78,8 @@ def _answers(task: Fields, tally: Tally) -> Iterator[Answer]:
         answer.origin, answer.author = "model", prediction.name("model_version", 1_000)[:200]
         answer.confidence = prediction.number("score") if "score" in prediction else None
         yield answer
+    if task.items("predictions") and not _objects(task, "predictions"):
+        tally.add("skipped predictions of which the export has only the ids; a snapshot has them", task.line)
     if task.items("drafts"):
         tally.add("skipped a draft that was never submitted", task.line)
 

@@ -23,7 +23,7 @@ class Loss(Enum):
     SPACING = "sentences with other spacing than one space between tokens"
     LINE_ENDS = "sentences with line ends or tabs, which become spaces"
     TOKENS = "sentences' tokens"
-    AUTHORS = "authors of labels"
+    AUTHORS = "labelled sentences' authors"
     GOLD = "decisions on identifiers"
     TITLES = "documents' titles"
     MARKUP = "documents' sections, markup and metadata"

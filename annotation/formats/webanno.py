@@ -188,7 +188,7 @@ def _spans(layer: _Layer, rows: list[_Row], text: str) -> Iterator[ForeignSpan]:
     covered: defaultdict[Hashable, list[_Row]] = defaultdict(list)
     for row in rows:
         for position, (value, number) in enumerate(_stacked(row.cells[column])):
-            key = (layer.name, number or row.name, 0 if number else position)
+            key: Hashable = (layer.name, number or row.name, 0 if number else position)
             labels.setdefault(key, layer.name.rpartition(".")[2] if value in ("*", "") else _unescaped(value))
             covered[key].append(row)
     for key, own in covered.items():

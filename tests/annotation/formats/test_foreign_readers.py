@@ -207,10 +207,11 @@ def test_label_studio_tells_empty_from_skipped_unopened_and_predicted():
         task(predictions=[17]),
         task(predictions=[prediction]),
     ]
-    [record], [note] = read(label_studio, json.dumps(tasks, indent=2))
+    [record], [note, bare] = read(label_studio, json.dumps(tasks, indent=2))
     assert shown(record) == [RING, f"? {RING}", f"? {RING}", "A [ring] is a set."]
     assert [each.origin for each in record.labellings.values()] == ["curated", "model"]
     assert "line 12: left out an annotation that its annotator skipped" in note
+    assert "skipped predictions of which the export has only the ids" in bare
 
 
 def test_label_studios_ground_truth_is_curated_and_its_text_is_the_one_quoted():
