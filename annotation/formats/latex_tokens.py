@@ -10,9 +10,10 @@ TokenKind = Literal[
     "command", "primitive", "word", "sign", "space", "par", "code", "listing", "begin", "end", "eof"
 ]
 
-# A long word is several tokens, so that a limit on tokens is one on text too.
+# A long word is several tokens, so that a limit on tokens is one on text too. A terminal's colour code stays
+# whole, for the passage to remove it.
 _TOKEN = re.compile(
-    r"""(?P<word> [^\W_]{1,24} )
+    r"""(?P<word> [^\W_]{1,24} | \x1b\[[\d;]{0,20}m )
       | (?P<par> (?: [ \t]*+ (?:%[^\n]*+)? \n ) (?: [ \t]*+ %[^\n]*+ \n )*+ [ \t]*+ \n \s*+ )
       | (?P<comment> (?: %[^\n]*+ \n?+ [ \t]*+ )++ )
       | (?P<space> [ \t]++ (?: \n[ \t]*+ )? | \n[ \t]*+ )

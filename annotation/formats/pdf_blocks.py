@@ -119,7 +119,8 @@ def _set_off_role(line: Line, body: Body) -> Role:
     numbered = bool(number and line.slack < 1 and line.glyphs[-len(number[0])].gap > 0.7 * line.size)
     has_math = any(glyph.font.math for glyph in line.glyphs) or (numbered and "=" in line.text)
     words, is_equation = len(_words(line, body)), "=" in line.text
-    if (BULLET.match(line.text) and line.indent < 3 and not numbered) or footnote_mark(line):
+    is_item = BULLET.match(line.text) and (line.indent < 3 or line.text[0] in "•–")
+    if (is_item and not numbered) or footnote_mark(line):
         return "text"
     if has_math and line.size >= 0.75 * body.size:
         is_centred = line.indent > 1.2 and abs(line.indent - line.slack) < 2

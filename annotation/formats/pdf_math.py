@@ -57,7 +57,10 @@ def _kinds(glyphs: Sequence[Glyph], family: str) -> Iterator[str]:
         if first.font.monospaced:
             kind = ""
         elif first.script:
-            kind = "sign" if first.font.math or foreign or family == "cm" or first.script == "_" else ""
+            marks_a_note = (
+                first.script == "^" and first.font.family == family != "cm" and first.text.isdigit()
+            )
+            kind = "" if marks_a_note else "sign"
         elif not first.text[0].isalpha():
             is_sign = _is_operator(first) or first.text in _BRACKETS or first.text.isdigit()
             is_decimal = first.text in ".," and index + 1 < len(words) and not words[index + 1][0].gap

@@ -91,6 +91,7 @@ def test_encoding_and_line_ends_change_nothing(saved):
         (r"\newif\ifdraft \drafttrue A \ifdraft draft\else final\fi{} text.", "A draft text."),
         (r"\def\v{2}A \ifnum\v>1 late\else early\fi{} \ifx\no\undefined one\fi.", "A late one."),
         (r"\newtoggle{long}\toggletrue{long}A \iftoggle{long}{long}{short} one.", "A long one."),
+        ("A \x1b[32mgreen\x1b[0m word.", "A green word."),
         ("A \\begin{comment} $ { \\end{comment} text.", "A text."),
     ],
 )

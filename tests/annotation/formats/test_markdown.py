@@ -136,7 +136,8 @@ def test_html_gives_marks_and_text_but_no_tables_or_scripts():
     document, notes = read(
         "H<sub>2</sub>O is <i>water</i>,<br>a List<T> &amp; ~~no~~ <!-- no -->more.\n\n"
         "<div align=center>\nIt is *wet*.<script>alert(1)</script>\n</div>\n\n"
-        "<table><tr><td>\n\nA cell.\n\n</td></tr></table>\n\nThe end.\n\n<table>\n\nLost.\n\n## Next\n\nFound."
+        "<table><tr><td>\n\nA cell.\n\n</td></tr></table>\n\nThe end.\n\n"
+        "<table>\n\nLost.\n\n## Next\n\nFound."
     )
     assert texts_of(document) == ["H2O is water, a List<T> & more.", "It is wet.", "The end.", "Found."]
     assert marks_of(document) == [("2", "subscript"), ("water", "italic"), ("wet", "italic")]

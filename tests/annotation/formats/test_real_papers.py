@@ -22,7 +22,7 @@ SPECTER, HEDDEX, SYMDEF = "2020.acl-main.207.pdf", "2020.sdp-1.22-heddex.pdf", "
         (D2L, "Linear Regression", 12, 209, 138),
         (SPECTER, "SPECTER: Document-level Representation Learning using Citation-", 34, 283, 33),
         (HEDDEX, "Document-Level Definition Detection in Scholarly Documents: Existing", 17, 213, 5),
-        (SYMDEF, "Complex Mathematical Symbol Definition Structures: A Dataset", 33, 341, 44),
+        (SYMDEF, "Complex Mathematical Symbol Definition Structures: A Dataset", 33, 343, 45),
     ],
 )
 def test_a_paper_gives_its_sentences_without_markup(name, title, sections, sentences, formulae):
@@ -46,10 +46,11 @@ def test_a_paper_gives_its_sentences_without_markup(name, title, sections, sente
         (SPECTER, "substantially outperform the state-of-the-art on a variety of document-level tasks"),
         (
             SPECTER,
-            r"distance: $d(\mathcal{P}^{A}, \mathcal{P}^{B}) = \|\mathbf{v}_{A} - \mathbf{v}_{B}\|_{2},$ where",
+            r"$d(\mathcal{P}^{A}, \mathcal{P}^{B}) = \|\mathbf{v}_{A} - \mathbf{v}_{B}\|_{2},$ where",
         ),
         (SPECTER, "This baseline is also 300 dimensional."),
         (HEDDEX, "For example, symbol $T$ in the LISA paper is used for token representation"),
+        (HEDDEX, r"a term (e.g., $s^{\mathit{task}}$) along"),
         (SYMDEF, r"$\mathbf{A}$, $\mathbf{C}$ and $\boldsymbol{\upsilon}$ denote the within-layer adjacency"),
     ],
 )
@@ -87,4 +88,4 @@ def test_metadata_marks_and_notes():
 def test_main_files_are_found():
     files = shared_path("data/documents").rglob("*.tex")
     mains = {path.stem for path in files if latex.is_main(path.read_text(encoding="utf-8"))}
-    assert mains == {"ms", "paper", "supplement", "coverletter", "coverletter2"}
+    assert mains == {"ms", "paper", "supplement", "coverletter", "coverletter2", "pprint"}
