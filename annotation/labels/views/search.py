@@ -28,7 +28,9 @@ def _offer_choices(form: SearchForm, access: Access) -> None:
         answers = answers_current().filter(contributor=OuterRef("pk"), sentence__project=access.project)
         people = list(Contributor.objects.filter(Exists(answers) | Q(pk=access.contributor.pk)))
     documents = documents_visible(access.project).values_list("pk", "title")
-    titles = dict(documents[:DOCUMENTS_LISTED]) | dict(documents.filter(pk=form.cleaned_data.get("document")))
+    titles = dict(documents[:DOCUMENTS_LISTED]) | dict(
+        documents.filter(pk=form.cleaned_data.get("document") or 0)
+    )
     choices = {
         "person": ("Anybody", {person.pk: person.name for person in people}),
         "document": ("Any", {pk: Truncator(title).chars(60) for pk, title in titles.items()}),
