@@ -182,8 +182,6 @@ def _symbol(character: str, variant: str) -> str:
     if character in _SYMBOLS:
         return _SYMBOLS[character]
     letter = letter_name(character)
-    if letter and "SCRIPT" in unicodedata.name(character, "").split():
-        letter = letter.replace(r"\mathbf", r"\mathcal")
     font = _FONTS.get(variant, "")
     if not letter:
         return _other(character, font)

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Record]:
     fids = count()
     for paragraph in _BLANK_LINES.split(text):
         passages.append(Passage())
-        for piece, kind in _pieces(paragraph):
+        for piece, kind in prose_and_formulae(paragraph):
             if kind == "text":
                 _write_lines(passages, piece)
             elif kind == "inline":
@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Record]:
         raise InputError(source.name, _line_of(error.beginning, text), str(error)) from error
 
 
-def _pieces(paragraph: str) -> Iterator[tuple[str, str]]:
+def prose_and_formulae(paragraph: str) -> Iterator[tuple[str, str]]:
     """The paragraph's stretches, each with its kind: text, inline or display."""
     paragraph = "\n" + paragraph
     position = 0

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from annotation.formats.plain_text import _pieces
+from annotation.formats.plain_text import prose_and_formulae
 
 _ENVIRONMENT = re.compile(
     r"(?P<opening>(?:\$\$|\\\[)\s*+)?"
@@ -25,6 +25,6 @@ def pieces(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _delimited(text: str) -> Iterator[tuple[str, str]]:
-    (first, kind), *others = _pieces(text)
+    (first, kind), *others = prose_and_formulae(text)
     yield first.removeprefix("\n"), kind
     yield from others

@@ -34,7 +34,7 @@ def _token_json(row: Sentence, sentence: documents.Sentence, index: int) -> dict
         "text": word,
         "gap": sentence.text[sentence.tokens[index - 1][1] : start] if index else "",
         "html": sentence_html(documents.Sentence(word, ((0, len(word)),), inside)),
-        "link": next((mark.target for mark in marks if mark.kind == "link"), ""),
+        "link": next((mark.page for mark in marks if mark.kind == "link"), ""),
     }
 
 

@@ -158,7 +158,7 @@ def _runs_on(before: Passage, last_kind: Kind, after: Passage) -> bool:
         return not ended and head.startswith("where")
     if head[0].islower() or head[0] in _CLOSING_PUNCTUATION:
         return True
-    return not ended and (head.startswith("Where") or (head[0] == "$" and tail.rstrip("$").endswith(",")))
+    return not ended and (head.startswith("Where") or (head[0] in "$(" and tail.rstrip("$").endswith(",")))
 
 
 def _append(passage: Passage, more: Passage) -> None:

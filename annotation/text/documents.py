@@ -1,5 +1,6 @@
 """Documents, sentences and formulae. Every offset counts code points and excludes its end."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -24,6 +25,11 @@ class Mark:
     end: int
     kind: MarkKind
     target: str = ""
+
+    @property
+    def page(self) -> str:
+        """The title of the wiki page that a link leads to. A web address names none."""
+        return "" if re.match(r"(?i)[a-z]+://|(?:mailto|doi):|www\.|\.{0,2}/", self.target) else self.target
 
 
 @dataclass(frozen=True, slots=True)

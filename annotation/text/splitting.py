@@ -1,6 +1,7 @@
 """Sentences: Punkt's boundaries, corrected for formulae, lone letters and scholarly abbreviations."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -27,6 +28,7 @@ _NEVER_LAST = re.compile(
     rf"(?<![\w.])(?:e\.g|i\.e|{'|'.join(sorted(ABBREVIATIONS - {'al', 'jr', 'ms'}))})\.\s*$", re.IGNORECASE
 )
 _ELLIPSIS_IN_BRACKETS = re.compile(r"\([^()]*…\s+$")
+_ABBREVIATION_WITH_NUMBER = re.compile(r"\.[a-z]\. \(\d+\)")
 _CONTINUATION = re.compile(r"[,;:.)\]]|[a-z]{2}")
 _LONG_WORD = re.compile(r"(?<!\S)\S{60,}(?=\S{4})")
 
@@ -107,6 +109,7 @@ def _boundaries(text: str) -> Iterator[int]:
             start += 1
         before = text[max(0, start - 12) : start]
         goes_on = _CONTINUATION.match(text, start) or _NEVER_LAST.search(before)
+        goes_on = goes_on or _ABBREVIATION_WITH_NUMBER.match(text, max(0, start - 4))
         if before[-1:].isspace() and not (
             goes_on or _ELLIPSIS_IN_BRACKETS.search(text, max(0, start - 80), start)
         ):
@@ -116,7 +119,12 @@ def _boundaries(text: str) -> Iterator[int]:
         if stop or name.lower() in ABBREVIATIONS or not following[0].isupper():
             continue
         is_word = name.startswith("Qq") or (name.islower() and name not in ("c", "p", "v", "no"))
-        if is_word or _OPENERS.fullmatch(following):
+        # No name has an initial such as 𝓔.
+        if (
+            is_word
+            or unicodedata.decomposition(name[0]).startswith("<font>")
+            or _OPENERS.fullmatch(following)
+        ):
             yield match.end()
 
 

@@ -89,12 +89,13 @@ FUNCTION_NAMES = frozenset(
 )
 
 _UNICODE_FONTS = {
-    "BOLD ITALIC": r"\boldsymbol",
-    "BOLD": r"\mathbf",
     "DOUBLE-STRUCK": r"\mathbb",
     "SCRIPT": r"\mathcal",
     "FRAKTUR": r"\mathfrak",
     "BLACK-LETTER": r"\mathfrak",
+    # Last, since script and Fraktur letters come in bold too.
+    "BOLD ITALIC": r"\boldsymbol",
+    "BOLD": r"\mathbf",
 }
 _UNICODE_LETTERS = {
     "ε": r"\varepsilon",

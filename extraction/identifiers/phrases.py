@@ -90,11 +90,11 @@ def _links(sentence: Sentence, words: list[str], mentions: Collection[int]) -> I
         if mark.kind != "link" or all(token in mentions for token in range(start, end)):
             continue
         shown = sentence.text[starts[start] : ends[end - 1]]
-        title = "" if "#" in mark.target else _QUALIFIER.sub("", mark.target.replace("_", " ")).strip()
+        title = "" if "#" in mark.page else _QUALIFIER.sub("", mark.page.replace("_", " ")).strip()
         if title[:1].isupper() and title.lower()[:3] in shown and title[1:] == title[1:].lower():
             title = title[0].lower() + title[1:]
         head = next((token - 1 for token in range(start + 1, end) if words[token] == "of"), end - 1)
-        yield Phrase(start, end, head, title or shown, shown, "link", mark.target)
+        yield Phrase(start, end, head, title or shown, shown, "link", mark.page)
 
 
 def _noun_runs(words: list[str], parse: Parse | None, mentions: Collection[int]) -> Iterator[Range]:

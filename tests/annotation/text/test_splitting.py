@@ -24,6 +24,8 @@ def sentences(text, keep=()):
         ["It equals $x.$ where $x$ is real."],
         ["It equals $\\left\\{ x \\right.$ Abel said."],
         ["It ends in $x$.", "Gauss went on."],
+        ["We call it 𝓔.", "Four cases remain."],
+        ["We solve the o.d.e. (1) by hand."],
         ["1. Take a ring.", "It costs $5.", "The other costs $10."],
     ],
 )

@@ -119,3 +119,7 @@ def test_detection_on_the_public_gold():
     print(f"{right} of 310 identifiers found, among {reported} reported")
     assert right / 310 >= 0.93
     assert right / reported >= 0.88
+
+
+def test_a_bold_script_letter_is_a_script_letter():
+    assert list(find_identifiers("𝓖 + 𝐆")) == [r"\mathcal{G}", r"\mathbf{G}"]

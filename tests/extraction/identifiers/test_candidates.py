@@ -81,6 +81,12 @@ def test_a_link_offers_its_page():
     assert (best.definiens, best.link) == ("Partially ordered set", "Partially_ordered_set_(order)")
 
 
+def test_a_web_address_is_no_meaning():
+    source = article("The posets $P$ are here.", marks=[(4, 10, "link", "https://example.org/order_theory")])
+    offers = make_linker("pm").predict(source)
+    assert {(offer.definiens.removesuffix("s"), offer.link) for offer in offers} == {("poset", "")}
+
+
 def test_an_unmentioned_identifier_borrows_its_letters_candidates_but_no_pattern_answer():
     [offer] = make_linker("pm").predict(article("The weight $w_i$ is so.", "So $1 = w_2$."), ["w_{2}"])
     assert (offer.definiens, offer.answer) == ("weight", False)
