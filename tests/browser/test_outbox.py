@@ -14,7 +14,7 @@ from tests.support.editor import (
     open_label,
     press,
 )
-from tests.support.labelling import FIELD, RING, THANKS, add_sentences, revisions, training_data
+from tests.support.labelling import FIELD, RING, THANKS, add_sentences, revisions, suggest, training_data
 
 SAVES = "**/save/"
 LATE_REPLIES = """
@@ -124,6 +124,8 @@ def test_a_refused_save_stays_in_view_and_holds_up_no_other(page_for, project, a
 
 
 def test_a_stale_tab_shows_the_conflict_and_both_edits_are_kept(page_for, project, annotator, rows):
+    # A tab that still waits for a suggestion would fetch the other's save, and not be stale.
+    suggest(rows[0])
     first = open_label(page_for(annotator), project)
     stale = open_label(first.context.new_page(), project)
     press(first, "> t Enter")
