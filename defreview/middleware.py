@@ -1,6 +1,7 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
@@ -11,15 +12,32 @@ from django_htmx.http import HttpResponseClientRedirect
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+API = "/api/"
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
+def api_error(status: int, message: str) -> HttpResponse:
+    return JsonResponse({"error": message}, status=status)
+
+
+def _as_json(response: HttpResponse) -> HttpResponse:
+    """Django answers some errors by itself, with a page."""
+    if "json" not in response.get("Content-Type", ""):
+        response.content = api_error(
+            response.status_code, f"{response.reason_phrase}. See {API}v1/docs."
+        ).content
+        response["Content-Type"], response["Content-Length"] = "application/json", len(response.content)
+    return response
+
+
 def protective_headers(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = respond(request)
+        if response.status_code >= 400 and request.path_info.startswith(API):
+            response = _as_json(response)
         response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
         response.setdefault("Cache-Control", "no-store")
         patch_vary_headers(response, ["HX-Request"])
@@ -28,12 +46,26 @@ def protective_headers(respond: Handler) -> Handler:
     return middleware
 
 
+def always_utf8(application: WSGIApplication) -> WSGIApplication:
+    """Django decodes with any codec that Content-Type names, and may fail before a middleware runs."""
+
+    def wrapped(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        media_type, *parameters = environ.get("CONTENT_TYPE", "").split(";")
+        boundary = [each for each in parameters if each.strip().lower().startswith("boundary=")]
+        return application(environ | {"CONTENT_TYPE": ";".join([media_type, *boundary])}, start_response)
+
+    return wrapped
+
+
 def refuse_nul(respond: Handler) -> Handler:
     """PostgreSQL cannot look up text with a NUL in it. Forms check their own fields."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return HttpResponseBadRequest("The address holds a NUL character.")
+            cause = "The address holds a NUL character."
+            return (
+                api_error(400, cause) if request.path_info.startswith(API) else HttpResponseBadRequest(cause)
+            )
         return respond(request)
 
     return middleware
@@ -41,6 +73,10 @@ def refuse_nul(respond: Handler) -> Handler:
 
 class SignInRequired(LoginRequiredMiddleware):
     """A script would follow the usual redirect and take the sign-in page for its answer."""
+
+    def process_view(self, request: HttpRequest, *view: Any, **options: Any) -> Any:
+        # The API asks for a token instead, and its reference is open to all.
+        return None if request.path_info.startswith(API) else super().process_view(request, *view, **options)
 
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
         if request.headers.get("Accept") == "application/json":

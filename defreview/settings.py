@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "annotation.exchange",
     "extraction.learning",
     "extraction.reports",
+    "extraction.ondemand",
     "defreview.console",
 ]
 

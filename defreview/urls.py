@@ -1,8 +1,13 @@
 from django.urls import include, path
 
+from defreview.console.api import api
+from defreview.console.api_docs import docs
+
 IN_PROJECT = "p/<slug:slug>/"
 
 urlpatterns = [
+    path("api/v1/docs", docs, name="api_docs"),
+    path("api/v1/", api.urls),
     path("", include("defreview.console.urls")),
     path("", include("defreview.accounts.urls")),
     path("", include("defreview.jobs.urls")),

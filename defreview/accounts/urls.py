@@ -1,7 +1,7 @@
 from django.contrib.auth import views as auth
 from django.urls import path
 
-from defreview.accounts import views
+from defreview.accounts import token_views, views
 
 app_name = "accounts"
 urlpatterns = [
@@ -12,6 +12,8 @@ urlpatterns = [
         auth.PasswordChangeView.as_view(template_name="accounts/password.html", success_url="/"),
         name="password",
     ),
+    path("tokens/", token_views.tokens, name="tokens"),
+    path("tokens/<int:pk>/revoke/", token_views.revoke, name="revoke_token"),
     path("join/<str:token>/", views.join, name="join"),
     path("reset/<str:token>/", views.reset, name="reset"),
     path("p/<slug:slug>/people/", views.people, name="people"),
