@@ -192,7 +192,7 @@ class Importer:
             return reading_store(
                 project=project,
                 reading=reading,
-                source=origin and self.sources[origin.name],
+                source=self.sources[origin.name] if origin else None,
                 answers_of=self.answers_of,
                 batch=self.batch,
                 progress=progress,

@@ -79,9 +79,9 @@ class PlanForm(forms.Form):
         shared = plan.choices
         self._select("format", "Format of all files", "Detect it", FORMAT_CHOICES, shared.format)
         self._select("encoding", "Encoding of all files", "Detect it", ENCODING_CHOICES, shared.encoding)
-        self._select("others", "Every other label", "Choose…", TARGETS, shared.label_map.get("*", ""))
+        self._select("others", "Labels without a choice", "Choose…", TARGETS, shared.label_map.get("*", ""))
         for number, (label, _) in enumerate(preview["labels"]):
-            self._select(f"label-{number}", label, "As every other", TARGETS, shared.label_map.get(label, ""))
+            self._select(f"label-{number}", label, "No choice", TARGETS, shared.label_map.get(label, ""))
         for number, file in enumerate(preview["files"]):
             self._add_file(number, file, plan.by_file.get(file["name"], Choices()))
 
@@ -113,7 +113,7 @@ class PlanForm(forms.Form):
         for part in PARTS if file["columns"] else ():
             chosen, columns = own.columns.get(part, ""), [(name, name) for name in file["columns"]]
             nothing = blank(found[part], chosen) if part in found else "None found"
-            self._select(f"column-{number}-{part}", f"Column of the {part}", nothing, columns, chosen)
+            self._select(f"column-{number}-{part}", f"{part.capitalize()} column", nothing, columns, chosen)
 
     def labels(self) -> list[tuple[forms.BoundField, int]]:
         return [(self[f"label-{number}"], count) for number, (_, count) in enumerate(self.preview["labels"])]

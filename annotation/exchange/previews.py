@@ -61,10 +61,13 @@ def preview_make(*, batch: Batch, progress: Progress) -> None:
     )
     preview = Preview(files=[], more_files=0, is_whole=True, labels=[], notes=[])
     labels: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
     for readable in walk([uploads_folder(batch)], lenient.choices_for, notebook.add):
         progress.update(None, f"Looking at {readable.source.name}")
         file = _file_preview(readable)
-        labels.update(_foreign_labels(readable))
+        found = _foreign_labels(readable, spellings)
+        file["labels"] = list(found)[:LABELS_SHOWN]
+        labels.update(found)
         if len(preview["files"]) < FILES_SHOWN:
             preview["files"].append(file)
             continue
@@ -77,13 +80,13 @@ def preview_make(*, batch: Batch, progress: Progress) -> None:
     Batch.objects.filter(pk=batch.pk, revision=batch.revision).update(preview=preview)
 
 
-def _foreign_labels(readable: Readable) -> dict[str, int]:
-    found = readable.source.findings.labels
-    return {
-        storable(name): n
-        for name, n in found.items()
-        if name.strip().casefold() not in ("term", "definition")
-    }
+def _foreign_labels(readable: Readable, spellings: dict[str, str]) -> Counter[str]:
+    """A map ignores letter case, so each label goes by the spelling that the batch met first."""
+    labels: Counter[str] = Counter()
+    for name, count in readable.source.findings.labels.items():
+        if (folded := name.strip().casefold()) not in ("term", "definition"):
+            labels[spellings.setdefault(folded, storable(name))] += count
+    return labels
 
 
 def _file_preview(readable: Readable) -> FilePreview:
@@ -108,7 +111,7 @@ def _file_preview(readable: Readable) -> FilePreview:
         encodings=_other_encodings(readable, bool(error)),
         columns=[storable(column) for column in findings.columns[:COLUMNS_SHOWN]],
         chosen_columns=[(part, storable(column)) for part, column in findings.chosen_columns.items()],
-        labels=list(_foreign_labels(readable))[:LABELS_SHOWN],
+        labels=[],
         notes=[storable(str(note)) for note in notebook.notes(readable.source.name)],
     )
 

@@ -81,7 +81,7 @@ def files_read(
         if name in plan.left_out:
             # Its parts are left out with it.
             with suppress(InputError):
-                next(records_of(readable, ignore))
+                next(records_of(readable, ignore), None)
             notify(Note(name, None, "left out, as chosen"))
             continue
         # How many files an archive holds is not known beforehand.

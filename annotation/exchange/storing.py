@@ -71,6 +71,7 @@ class Storer:
     progress: Progress = field(default_factory=Progress)
 
     def __post_init__(self) -> None:
+        self._added: set[int] = set()
         # By an attempt that was interrupted.
         self._added_before = set(self.report.additions.filter(is_new=True).values_list("document", flat=True))
 
@@ -79,7 +80,9 @@ class Storer:
         twins = documents_visible(self.project).filter(content_hash=digest)
         if twins.exists() or not self._add(record, digest):
             twin = twins.get()
-            self.report.duplicates += twin.pk not in self._added_before
+            # A file may bring a document once for each of its annotators.
+            is_own = twin.pk in self._added_before or (twin.pk in self._added and bool(record.labellings))
+            self.report.duplicates += not is_own
             self._merge(record, DocumentText(twin))
 
     def _add(self, record: Record, digest: str) -> bool:
@@ -120,6 +123,7 @@ class Storer:
             if not connection.needs_rollback:
                 document_purge(document)
             raise
+        self._added.add(document.pk)
         return True
 
     def _write_text(self, document: Document, pure: documents.Document) -> list[Sentence]:

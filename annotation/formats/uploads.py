@@ -75,6 +75,8 @@ class Readable:
     format: Format | None = None
     notes: tuple[Note, ...] = ()
     error: InputError | None = None
+    # One of several LaTeX main files may only draw a figure for another.
+    may_be_empty: bool = False
 
     def records(self, notify: Notify) -> Iterator[Record]:
         """Each has at least one sentence. An InputError may come after some."""
@@ -93,7 +95,9 @@ class Readable:
                     yield record
         except SentenceTooLongError as error:
             raise InputError(name, None, str(error)) from error
-        if not found:
+        if not found and self.may_be_empty:
+            notify(Note(name, None, "skipped, because it has no sentences"))
+        elif not found:
             raise InputError(name, None, "the file has no sentences")
 
 
@@ -146,7 +150,11 @@ class _Walker:
                 has_read = True
                 self.taken.add(entry.name)
                 with nullcontext(unpacker) if unpacker else Unpacker() as unpacking:
-                    yield from self._file(folder, path, origin or entry, unpacking)
+                    found = self._file(folder, path, origin or entry, unpacking)
+                    is_one_of_many = path in mains and len(mains) > 1
+                    yield from (
+                        (replace(each, may_be_empty=True) for each in found) if is_one_of_many else found
+                    )
         if skipped:
             self.notify(Note(folder.name, None, _skipped(skipped)))
         if not has_read:

@@ -23,7 +23,10 @@ from tests.support.documents import add_text
 from tests.support.jobs import run_queued_jobs
 from tests.support.packing import zip_of
 
-BRAT = {"a.txt": "A ring is a set.", "a.ann": "T1\tConcept 2 6\tring\nT2\tNoise 10 15\ta set\n"}
+BRAT = {
+    "a.txt": "A ring is a set.",
+    "a.ann": "T1\tConcept 2 6\tring\nT2\tNoise 10 11\ta\nT3\tNOISE 12 15\tset\n",
+}
 
 
 def as_uploads(files):
@@ -103,9 +106,9 @@ def test_one_report_names_each_file_and_line_and_bad_files_store_nothing(client,
 def test_foreign_labels_must_be_mapped_and_may_be_somebodys_answers(client, upload, choose):
     page = upload(BRAT)
     work()
-    assert Batch.objects.get().preview["labels"] == [["Concept", 1], ["Noise", 1]]
-    assert "or ignore them: Noise." in choose(page, "import", label_0="term").text
-    assert '<mark class="term">ring</mark>' in choose(page, "preview", label_0="term").text
+    assert Batch.objects.get().preview["labels"] == [["Noise", 2], ["Concept", 1]]
+    assert "or ignore them: Noise." in choose(page, "import", label_1="term").text
+    assert '<mark class="term">ring</mark>' in choose(page, "preview", label_1="term").text
     assert not Document.objects.exists()
     choose(page, "import", others="ignore", answers_of="Second reader")
     answer = Annotation.objects.get()

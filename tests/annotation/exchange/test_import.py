@@ -282,3 +282,8 @@ def test_a_document_that_is_split_while_it_is_read_is_read_again(project):
         return record_of(text)
 
     assert len(read_steadily(document, read_while_it_is_split).labellings) == 2
+
+
+def test_a_document_that_a_file_brings_for_each_annotator_was_not_there_already(project, write):
+    rows = [RING | {"document_start": {}, "origin": "answer", "author": name} for name in ("One", "Two")]
+    assert command("import", "algebra", write("a.jsonl", *rows))[0].endswith("2 labelled sentences.\n")

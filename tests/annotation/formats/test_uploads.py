@@ -35,11 +35,13 @@ def test_a_paper_is_one_document_and_its_figures_are_none():
         "unused.tex": "A draft.",
         "main.tex": paper("\\input{a part}\n\n\\includegraphics{curve}"),
         "letter.tex": paper("Dear editor."),
+        "picture.tex": paper(""),
         **dict.fromkeys(["curve.pdf", "main.pdf", "plot-17.pdf", "figs/data.csv"], b"%PDF-1.4"),
         **dict.fromkeys(["style.sty", "refs.bib", "00README.txt", "points.dat"], "Words."),
         "notes.md": "A field is a ring.",
     }
-    documents, [note] = read(tar_of(files), "2301.00001v2")
+    documents, [empty, note] = read(tar_of(files), "2301.00001v2")
+    assert empty == "2301.00001v2/picture.tex: skipped, because it has no sentences"
     assert documents == [["A ring is a set."], ["Dear editor."], ["A field is a ring."]]
     assert note.count(", ", note.index("documents:")) == 8
 
@@ -110,7 +112,7 @@ def wrapped(times):
         (zip_of(dict.fromkeys("abc", tar_of({"a.txt": "A."}))), "upload/c: once unpacked, it is larger"),
         (tar_of(dict.fromkeys("abcdef", "A.")), "limit of 5 files"),
         (
-            tar_of({"a": tar_of(dict.fromkeys("ab", "A.")), "b": tar_of({"c": "C.", "d": "D."})}),
+            tar_of({"a": zip_of(dict.fromkeys("ab", "A.")), "b": zip_of({"c": "C.", "d": "D."})}),
             "limit of 5 files",
         ),
         (wrapped(6), "limit of 5 times"),
