@@ -18,9 +18,7 @@ class Span(Given):
     start: Count
     end: Count
     label: Literal["term", "definition"]
-    pieces: list[Stretch] = Field(
-        [], max_length=MAX_ITEMS, description="For a span with gaps: the start and end of each piece."
-    )
+    pieces: list[Stretch] = Field([], description="For a span with gaps: the start and end of each piece.")
 
 
 class Link(Given):
@@ -42,9 +40,9 @@ class FarLink(Given):
 class Labels(Given):
     """With no spans, it says that the sentence defines nothing."""
 
-    spans: list[Span] = Field(max_length=MAX_ITEMS)
-    links: list[Link] = Field([], max_length=MAX_ITEMS)
-    far_links: list[FarLink] = Field([], max_length=MAX_ITEMS)
+    spans: list[Span]
+    links: list[Link] = []
+    far_links: list[FarLink] = []
 
 
 def _require_tokens(sentence: Sentence, start: int, end: int) -> None:
@@ -52,7 +50,7 @@ def _require_tokens(sentence: Sentence, start: int, end: int) -> None:
     if not (start < end and start in starts and end in ends):
         raise Refusal(
             f"{start}–{end} does not run from the start of a token to the end of one "
-            f"in {sentence.public_id}. Offsets count code points; the sentence's `tokens` list those that fit."
+            f"in {sentence.public_id}. Offsets count code points, as its `tokens` do."
         )
 
 
@@ -69,6 +67,10 @@ def _span(given: Span, sentence: Sentence) -> labels.Span:
 
 
 def labels_checked(given: Labels, sentence: Sentence) -> labels.Labels:
+    # Not in the shapes, which also carry imported labels out.
+    pieces = sum(len(span.pieces) or 1 for span in given.spans)
+    if max(pieces, len(given.links), len(given.far_links)) > MAX_ITEMS:
+        raise Refusal(f"An answer takes up to {MAX_ITEMS} spans or pieces, and as many links of each kind.")
     spans = tuple(_span(span, sentence) for span in given.spans)
     kinds = {number: span.label for number, span in enumerate(spans)}
     for link in given.links:

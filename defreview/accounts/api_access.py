@@ -19,7 +19,7 @@ from defreview.accounts.tokens import token_use
 from defreview.api_shapes import Error
 
 View = TypeVar("View", bound=Callable[..., Any])
-A_FILE = {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
+A_FILE = {"content": {"*/*": {"schema": {"format": "binary"}}}}
 
 
 class Token(HttpBearer):

@@ -68,13 +68,15 @@ class Reference:
             return format_html_join(" or ", "{}", ([self._kind(option)] for option in options))
         if "enum" in shape:
             return format_html_join(", ", "<code>{}</code>", ([choice] for choice in shape["enum"]))
+        if shape.get("format") == "binary":
+            return escape("file")
         if shape.get("minItems") == 2:
             return escape("[start, end]")
         if shape["type"] == "array":
             return format_html("list of {}", self._kind(shape["items"]))
         if isinstance(values := shape.get("additionalProperties"), dict):
             return format_html("object of {}", self._kind(values))
-        return escape({"binary": "file"}.get(shape.get("format", ""), shape.get("format", shape["type"])))
+        return escape(shape.get("format", shape["type"]))
 
     def _field(self, name: str, shape: Json, is_required: bool) -> Field:
         if not is_required and "anyOf" in shape:
