@@ -19,6 +19,7 @@ COMMANDS = {
     "evaluate": "cross-validate a model on a project",
     "score": "score a run of identifier meanings against a gold file",
     "agreement": "say how far a project's annotators agree",
+    "token": "make an API token",
     "password": "set a user's password",
 }
 

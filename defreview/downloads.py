@@ -1,19 +1,18 @@
 import csv
-import re
 from collections.abc import Iterable, Sequence
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from annotation.formats.run_csv import kept_as_text
+
 Cell = str | int | float | None
-# A spreadsheet runs a cell that begins so. An apostrophe in front keeps it text.
-_RUNS = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 
 
 def _written(cell: Cell) -> Cell:
     if isinstance(cell, float):
         return round(cell, 4)
-    return f"'{cell}" if isinstance(cell, str) and _RUNS.match(cell) else cell
+    return kept_as_text(cell) if isinstance(cell, str) else cell
 
 
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Iterable[Cell]]) -> HttpResponse:

@@ -31,7 +31,8 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     """Mark the tests that use the database, so that a second run can repeat just those on PostgreSQL."""
     for item in items:
-        if DATABASE_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
+        uses_it = DATABASE_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("django_db")
+        if uses_it and not item.get_closest_marker("one_database"):
             item.add_marker(pytest.mark.database)
     if config.getoption("--postgresql") and not os.environ.get("DEFREVIEW_TEST_DATABASE_URL"):
         reason = "no PostgreSQL server in DEFREVIEW_TEST_DATABASE_URL"

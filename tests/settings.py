@@ -27,3 +27,5 @@ else:
     DATABASES["default"]["TEST"] = {"NAME": f"test_defreview_{os.getpid()}"}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# A job run inside a test's transaction holds SQLite's lock, so a heartbeat could only wait and fail.
+JOB_LEASE_SECONDS = 3600

@@ -6,6 +6,7 @@ from annotation.formats.problems import InputError, Note
 from annotation.formats.reading import FORMATS, read_records
 from annotation.formats.records import Labelling, Record
 from annotation.formats.run_csv import read_run, write_run
+from annotation.formats.writing import write_records
 
 __all__ = [
     "FORMATS",
@@ -18,5 +19,6 @@ __all__ = [
     "read_run",
     "write_gold",
     "write_record",
+    "write_records",
     "write_run",
 ]

@@ -45,8 +45,12 @@ def write_run(rows: Iterable[RunRow]) -> str:
     writer = csv.writer(output)
     for row in rows:
         cells = (row.qid, row.title, row.identifier, row.definiens)
-        writer.writerow("'" + cell if _RUNS.match(cell) else cell for cell in cells)
+        writer.writerow(map(kept_as_text, cells))
     return output.getvalue()
+
+
+def kept_as_text(cell: str) -> str:
+    return "'" + cell if _RUNS.match(cell) else cell
 
 
 def _rows(text: str, separator: str, source: str) -> Iterator[Row]:

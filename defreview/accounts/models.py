@@ -53,7 +53,7 @@ class Project(models.Model):
     overlap_share = models.PositiveSmallIntegerField(default=100)
     blind_share = models.PositiveSmallIntegerField(default=0)
     random_share = models.PositiveSmallIntegerField(default=10)
-    queue_order = models.CharField(max_length=20, choices=Order, default=Order.DOCUMENT)
+    queue_order = models.CharField(max_length=20, choices=Order, default=Order.UNCERTAIN)
     retrain_after = models.PositiveIntegerField(default=20)
 
     def __str__(self) -> str:

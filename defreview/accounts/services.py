@@ -92,8 +92,9 @@ def invitation_create(
     return token
 
 
-def invitation_withdraw(*, project: Project, pk: int) -> None:
-    project.invitations.filter(pk=pk, used_at=None).delete()
+def invitation_withdraw(*, invitation: Invitation) -> None:
+    if not Invitation.objects.filter(pk=invitation.pk, used_at=None).delete()[0]:
+        raise Refusal("That link has been used already. You can remove the member who came by it.")
 
 
 @transaction.atomic

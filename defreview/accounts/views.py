@@ -118,7 +118,7 @@ def reset_link(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
 @require_POST
 @project_view(Role.LEAD, when_archived=True)
 def withdraw(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    invitation_withdraw(project=access.project, pk=pk)
+    invitation_withdraw(invitation=get_object_or_404(access.project.invitations, pk=pk))
     messages.success(request, "That link no longer works.")
     return redirect("accounts:people", access.project.slug)
 

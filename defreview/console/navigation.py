@@ -15,7 +15,7 @@ SECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
     "Project": {"Project": ("console:project", "console:", "jobs:")},
     "Label": {"Label": ("labels:label",)},
     "My answers": {"My answers": ("labels:answers",)},
-    "Curate": {"Disagreements": ("labels:curate",), "Second look": ("reports:second_look",)},
+    "Curate": {"Waiting": ("labels:curate",), "Second look": ("reports:second_look",)},
     "Gold": {"Gold": ("gold:formulae", "gold:")},
     "Documents": {"Documents": ("corpora:documents", "corpora:", "labels:document", "exchange:")},
     "Search": {"Search": ("labels:search",)},
@@ -58,7 +58,9 @@ def _tabs(access: Access, here: str) -> dict[str, list[Tab]]:
     for section in SECTIONS:
         if pages := _pages(access, section, here):
             is_current = any(page.is_current for page in pages)
-            found["sections"].append(Tab(section, pages[0].address, is_current))
+            found["sections"].append(
+                Tab(section if pages[1:] else pages[0].name, pages[0].address, is_current)
+            )
             if is_current and len(pages) > 1:
                 found["pages"] = pages
     return found

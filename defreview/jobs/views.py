@@ -22,7 +22,8 @@ def jobs(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 @project_view(Role.LEAD, when_archived=True)
 def cancel(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
-    jobs_cancel(access.project.jobs.filter(pk=pk))
+    job = get_object_or_404(access.project.jobs, pk=pk)
+    jobs_cancel(access.project.jobs.filter(pk=job.pk))
     return back(request, reverse("jobs:jobs", args=[access.project.slug]))
 
 

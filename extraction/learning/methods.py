@@ -15,6 +15,7 @@ from extraction.scoring.policy import score_run
 from extraction.scoring.tokens import Counts, compare
 from extraction.terms import Example, Labeller, Prediction
 from extraction.terms.borrowing import with_borrowed
+from extraction.terms.crf import EVALUATION_ONLY
 from extraction.terms.validation import predict_folds
 
 # For each class that is scored, each item's tp, fp and fn.
@@ -133,6 +134,8 @@ def method_of(name: str) -> Method:
     for method in METHODS.values():
         if name in method.names:
             return method
+    if name in EVALUATION_ONLY:
+        raise Refusal(f"{name} is told the right terms, so it can only be evaluated.")
     raise Refusal(
         f"There is no model “{name}”. Terms: {', '.join(TERMS.names)}. "
         f"Identifiers: {', '.join(IDENTIFIERS.names)}."

@@ -24,6 +24,8 @@ class Run(models.Model):
     # The CRF's feature classes that were switched off, and on.
     without = models.JSONField(default=list)
     including = models.JSONField(default=list)
+    # What the encoder started from.
+    checkpoint = models.TextField(blank=True)
 
     # The point of the curation log or the gold log that it was scored against.
     position = models.PositiveBigIntegerField()
@@ -46,7 +48,11 @@ class Run(models.Model):
     @property
     def title(self) -> str:
         """The model, and how it differed from the usual one."""
-        changes = (("without", self.without), ("with", self.including))
+        changes = (
+            ("without", self.without),
+            ("with", self.including),
+            ("from", self.checkpoint and [self.checkpoint]),
+        )
         return " ".join([self.model, *(f"{word} {', '.join(kinds)}" for word, kinds in changes if kinds)])
 
     @property

@@ -26,12 +26,16 @@ PUBLISHED = {
             ("Jin et al. 2013, baseline", _terms(0.40, 0.45, macro_f1=0.44)),
             ("Jin et al. 2013, one stage", _terms(0.45, 0.49, macro_f1=0.48)),
             ("Jin et al. 2013, two stages", _terms(0.45, 0.56, macro_f1=0.51)),
+            ("Kang et al. 2020, SciBERT", _terms(0.71, 0.73)),
         ),
         "The public W00 has 2,184 sentences where the paper counts 2,512. "
         "A third of them are definitions, far more than in raw text.",
     ),
     "wcl": Published(
-        (("Jin et al. 2013, two stages", _terms(0.80, 0.81, sentence={"f1": 0.85})),),
+        (
+            ("Jin et al. 2013, two stages", _terms(0.80, 0.81, sentence={"f1": 0.85})),
+            ("Espinosa-Anke and Schockaert 2018", {"sentence": {"f1": 0.94}}),
+        ),
         "In WCL only definitions have terms of several words, or garbled characters, which makes it easy.",
     ),
     "symlink": Published(

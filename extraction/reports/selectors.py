@@ -91,8 +91,8 @@ def random_sample(run: Run) -> Sample | None:
 
 
 def run_to_doubt_by(project: Project) -> Run | None:
-    """The latest of a model that measures its confidence."""
-    return runs_of(project).filter(task=TERMS.task, model__in=TERMS.trained).first()
+    """The latest whole run of a model that measures its confidence."""
+    return runs_of(project).filter(task=TERMS.task, model__in=TERMS.trained, only_folds=None).first()
 
 
 def curated_since(run: Run) -> int:

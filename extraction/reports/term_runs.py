@@ -18,6 +18,8 @@ from extraction.scoring.calibration import Calibration
 from extraction.scoring.intervals import macro_f1_interval
 from extraction.scoring.tokens import Outcome, TermScores, compare
 from extraction.terms import Example
+from extraction.terms.checkpoints import chosen_checkpoint
+from extraction.terms.encoder import ENCODER
 from extraction.terms.validation import predict_folds
 
 # With two, each fold would train on one document, which may have hardly any labels yet.
@@ -101,6 +103,7 @@ def terms_evaluate(
         feature_version=TERMS.feature_version,
         without=list(variation.without),
         including=list(variation.including),
+        checkpoint=chosen_checkpoint() if name == ENCODER else "",
         position=position,
         corpus=corpus_of({curation.sentence.document for curation in curations}),
         size=len(examples),
