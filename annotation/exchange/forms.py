@@ -10,6 +10,7 @@ from annotation.corpora.services import MAX_TITLE
 from annotation.exchange.plans import Plan
 from annotation.exchange.previews import FilePreview, Preview
 from annotation.formats.jsonl_labels import MAX_AUTHOR_LENGTH
+from annotation.formats.label_mapping import known_label
 from annotation.formats.registry import READERS
 from annotation.formats.tables import PARTS
 from annotation.formats.uploads import Choices
@@ -38,6 +39,8 @@ ENCODING_CHOICES = [
     ("EUC-KR", "Korean (EUC-KR)"),
 ]
 TARGETS = [("term", "Term"), ("definition", "Definition"), ("ignore", "Ignore")]
+# No column's name begins with a space.
+NO_COLUMN = " none"
 
 
 class ImportForm(forms.Form):
@@ -81,7 +84,8 @@ class PlanForm(forms.Form):
         self._select("encoding", "Encoding of all files", "Detect it", ENCODING_CHOICES, shared.encoding)
         self._select("others", "Labels without a choice", "Choose…", TARGETS, shared.label_map.get("*", ""))
         for number, (label, _) in enumerate(preview["labels"]):
-            self._select(f"label-{number}", label, "No choice", TARGETS, shared.label_map.get(label, ""))
+            blank = f"{known.capitalize()} (found)" if (known := known_label(label)) else "No choice"
+            self._select(f"label-{number}", label, blank, TARGETS, shared.label_map.get(label, ""))
         for number, file in enumerate(preview["files"]):
             self._add_file(number, file, plan.by_file.get(file["name"], Choices()))
 
@@ -111,7 +115,8 @@ class PlanForm(forms.Form):
             )
         found = dict(file["chosen_columns"])
         for part in PARTS if file["columns"] else ():
-            chosen, columns = own.columns.get(part, ""), [(name, name) for name in file["columns"]]
+            chosen = (own.columns[part] or NO_COLUMN) if part in own.columns else ""
+            columns = [(name, name) for name in file["columns"]] + [(NO_COLUMN, "None")] * (part != "text")
             nothing = blank(found[part], chosen) if part in found else "None found"
             self._select(f"column-{number}-{part}", f"{part.capitalize()} column", nothing, columns, chosen)
 
@@ -133,7 +138,8 @@ class PlanForm(forms.Form):
         label_map["*"] = given.get("others")
         by_file, left_out = {}, []
         for number, file in enumerate(self.preview["files"]):
-            columns = {part: name for part in PARTS if (name := given.get(f"column-{number}-{part}"))}
+            chosen = {part: name for part in PARTS if (name := given.get(f"column-{number}-{part}"))}
+            columns = {part: "" if name == NO_COLUMN else name for part, name in chosen.items()}
             by_file[file["name"]] = Choices(
                 given.get(f"format-{number}", ""), given.get(f"encoding-{number}", ""), columns
             )
@@ -156,7 +162,7 @@ class PlanForm(forms.Form):
         plan = self.plan()
         if not self.is_final or self.errors or "*" in plan.choices.label_map:
             return
-        found = {label for label, _ in self.preview["labels"]}
+        found = {label for label, _ in self.preview["labels"] if not known_label(label)}
         if not self.preview["more_files"]:
             # A file that is left out, or read in another way, no longer has these labels.
             found &= {

@@ -19,8 +19,8 @@ def _encoding(text: str) -> str:
 
 
 def _column(text: str) -> tuple[str, str]:
-    part, _, name = text.partition("=")
-    if part.lower() not in PARTS or not name:
+    part, sign, name = text.partition("=")
+    if part.lower() not in PARTS or not sign:
         raise ArgumentTypeError(f"{text!r} is not PART=NAME, with one of {', '.join(PARTS)} as PART")
     return part.lower(), printable(name)
 
@@ -41,7 +41,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         type=_column,
         action="append",
         default=[],
-        help=f"the table column NAME holds that part: {', '.join(PARTS)}",
+        help=f"the table column NAME holds that part, or none does if it is empty: {', '.join(PARTS)}",
     )
 
 

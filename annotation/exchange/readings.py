@@ -1,20 +1,18 @@
 """Reading each file to its end before any of it is stored."""
 
-import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from annotation.exchange.plans import Plan
 from annotation.formats.archives import Entry
-from annotation.formats.problems import InputError, Note, Notify, ignore
+from annotation.formats.problems import InputError, Note, Notify, as_input_error, ignore
 from annotation.formats.records import Record
 from annotation.formats.uploads import Folder, Readable, walk
 from defreview.jobs.progress import Progress
 
-logger = logging.getLogger(__name__)
-
 MAX_NOTES = 10_000
+LABELS_IN_A_NOTE = 200
 # A file with more is read a second time to be stored, so that a dump takes no more memory than this.
 SENTENCES_KEPT = 25_000
 
@@ -64,11 +62,8 @@ def records_of(readable: Readable, notify: Notify) -> Iterator[Record]:
         yield from readable.records(notify)
     except InputError:
         raise
-    except OSError as error:
-        raise InputError(name, None, f"cannot be read ({error.strerror or error})") from error
     except Exception as error:
-        logger.info("The reader failed on %s", name, exc_info=True)
-        raise InputError(name, None, f"cannot be read ({type(error).__name__}: {error})") from error
+        raise as_input_error(name, error) from error
 
 
 def files_read(
@@ -106,7 +101,12 @@ def _reading(readable: Readable, title: str, progress: Progress) -> Reading:
     if title and len(reading.records) == 1:
         record = reading.records[0]
         reading.records = [replace(record, document=replace(record.document, title=title))]
+    findings = readable.source.findings
     reading.notes = notebook.notes(name)
+    if ignored := [f"{label[:60]!r} ({findings.labels[label]:,})" for label in findings.ignored]:
+        more = f" and {len(ignored) - LABELS_IN_A_NOTE:,} more" if len(ignored) > LABELS_IN_A_NOTE else ""
+        labels = ", ".join(ignored[:LABELS_IN_A_NOTE]) + more
+        reading.notes.insert(0, Note(name, None, f"ignored the spans labelled {labels}, as mapped"))
     return reading
 
 

@@ -131,6 +131,7 @@ def reading_store(
                     for record in records:
                         storer.store(record)
             done += size
+        report.notes += map(str, storer.notebook.notes(reading.name))
         report.error = ""
         report.save()
     return report

@@ -2,7 +2,7 @@
 
 import hashlib
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -21,6 +21,8 @@ from annotation.corpora.services import (
     sentence_row,
 )
 from annotation.exchange.models import Addition, ImportReport
+from annotation.exchange.readings import Notebook
+from annotation.formats.problems import Note
 from annotation.formats.records import Record
 from annotation.gold.models import Change
 from annotation.gold.selectors import gold_sequence
@@ -39,6 +41,11 @@ from defreview.wording import counted, printable
 
 UNNAMED_AUTHOR = "Imported"
 UNNAMED_MODEL = "imported"
+_REPLACED = (
+    "these labels replace other curated ones from an earlier file; "
+    "to compare the two, import each as somebody's answers"
+)
+_OUTRANKED = "the labels that people curated here stay, and these are one more answer"
 
 
 def content_hash(document: documents.Document) -> str:
@@ -71,6 +78,7 @@ class Storer:
     progress: Progress = field(default_factory=Progress)
 
     def __post_init__(self) -> None:
+        self.notebook = Notebook()
         self._added: set[int] = set()
         # By an attempt that was interrupted.
         self._added_before = set(self.report.additions.filter(is_new=True).values_list("document", flat=True))
@@ -198,6 +206,8 @@ class Storer:
                 pure.title,
                 f"it is cut differently here, so {counted(unplaced, 'labelled sentence')} found no place",
             )
+        if record.candidates:
+            self._note(pure.title, "it was there already, so the file's candidates were skipped")
         if record.gold or record.meanings:
             text = DocumentText(text.row)
             same_formulae = [(f.fid, f.tex) for f in pure.formulae] == [(f.fid, f.tex) for f in text.formulae]
@@ -209,7 +219,7 @@ class Storer:
                 )
 
     def _note(self, title: str, message: str) -> None:
-        self.report.notes.append(f"{self.report.name}, “{title}”: {message}")
+        self.notebook.add(Note(f"{self.report.name}, “{title}”", None, message))
 
     def _write_labels(self, record: Record, document: Document, rows: dict[int, Sentence]) -> None:
         sentences = record.document.sentences
@@ -235,9 +245,12 @@ class Storer:
                 )
         for (author, curated), labelled in answers.items():
             contributor = contributor_named(author)
+            clashes: Counter[str] = Counter()
             for batch in batches(labelled):
                 self.progress.update(1, f"Storing the labels of “{record.document.title}”")
-                self._write_answers(document, contributor, batch, curated)
+                clashes += self._write_answers(document, contributor, batch, curated)
+            for clash, number in clashes.items():
+                self._note(record.document.title, f"in {counted(number, 'sentence')}, {clash}")
         for some in batches(suggestions):
             suggestions_store(some)
             self._remember(document, suggested=[each.sentence_id for each in some])
@@ -249,11 +262,12 @@ class Storer:
         author: Contributor,
         labelled: Sequence[tuple[Sentence, Labels]],
         curated: bool,
-    ) -> None:
+    ) -> Counter[str]:
+        """Counts the sentences where other labels stood, by what became of them."""
         if document.state == Document.State.IMPORTING:
             labels_import_first(project=self.project, contributor=author, labelled=labelled, curated=curated)
             self.report.labelled += len(labelled)
-            return
+            return Counter()
         project_lock(self.project.pk)
         sentences = [sentence.pk for sentence, _ in labelled]
         own = Annotation.objects.filter(sentence__in=sentences, contributor=author)
@@ -261,14 +275,21 @@ class Storer:
         answers = own.filter(status=Annotation.Status.CURRENT).values_list("pk", flat=True)
         curations = curations_current().filter(sentence__in=sentences).values_list("pk", flat=True)
         answers_before, curations_before = set(answers), set(curations)
-        if new := labels_import(project=self.project, contributor=author, labelled=labelled, curated=curated):
-            self.report.labelled += new
-            self._remember(
-                document,
-                annotations=list(own.filter(pk__gt=last).values_list("pk", flat=True)),
-                superseded=sorted(answers_before.difference(answers.all())),
-                displaced=sorted(curations_before.difference(curations.all())),
-            )
+        new = labels_import(project=self.project, contributor=author, labelled=labelled, curated=curated)
+        if not new:
+            return Counter()
+        self.report.labelled += new
+        superseded, curations_after = answers_before.difference(answers.all()), set(curations.all())
+        displaced = curations_before - curations_after
+        self._remember(
+            document,
+            annotations=list(own.filter(pk__gt=last).values_list("pk", flat=True)),
+            superseded=sorted(superseded),
+            displaced=sorted(displaced),
+        )
+        if not curated:
+            return Counter({f"these labels replace other answers of {author.name}": len(superseded)})
+        return Counter({_REPLACED: len(displaced), _OUTRANKED: new - len(curations_after - curations_before)})
 
     def _remember(self, document: Document, **ids: list[int]) -> None:
         """A new document is undone as a whole."""

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from annotation.formats.bio import is_tag, spans_from_tags, tags_from_labels
+from annotation.formats.bio import OUTSIDE, is_tag, spans_from_tags, tags_from_labels
 from annotation.formats.foreign import Answer, ForeignDocument, ForeignText, Tally, Where
 from annotation.formats.foreign_records import foreign_records
 from annotation.formats.naming import title_and_suffix
@@ -35,13 +35,13 @@ def _is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line)) or not (len(cells) == 2 or is_tag(cells[-1]))
 
 
-def _columns(rows: list[list[str]]) -> tuple[int, int, int]:
-    """The usual number of columns, and which hold the token and the tag."""
+def _columns(rows: list[list[str]]) -> tuple[int, int, list[int]]:
+    """The usual number of columns, which holds the token, and which hold tags."""
     width = Counter(map(len, rows)).most_common(1)[0][0]
     usual = [row for row in rows if len(row) == width]
     token = int(width > 2 and all(row[0].isdecimal() for row in usual[1:] or usual))
     tagged = [c for c in range(token + 1, width) if sum(is_tag(row[c]) for row in usual) * 2 > len(usual)]
-    return width, token, tagged[-1] if tagged else width - 1
+    return width, token, tagged or [width - 1]
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -51,7 +51,10 @@ def read(source: Source) -> Iterator[Record]:
     rows = [row for row in rows if row[0] != DOCUMENT_START]
     if not rows:
         return iter(())
-    width, token, tag = _columns(rows)
+    width, token, (*others, tag) = _columns(rows)
+    for other in others:
+        if any(row[other] not in OUTSIDE for row in rows if len(row) == width):
+            tally.add(f"skipped the tags in column {other + 1}, and read those in column {tag + 1}", None)
     documents = [ForeignDocument("")]
     sentence: list[tuple[int, str, str]] = []
     for number, line in [*lines, (0, "")]:
@@ -101,6 +104,9 @@ def tagged_text(words: Iterable[str], tags: Iterable[str], lines: Iterable[int])
 def recognises(head: str) -> bool:
     lines = [line for line in head.split("\n")[:500] if line.strip() and not _is_comment(line)]
     rows = [_cells(line) for line in lines]
+    # A table of sentences may have classes such as D and O. A token with spaces is a formula.
+    if sum(any(cell.count(" ") > 1 and "$" not in cell for cell in row) for row in rows) * 2 >= len(rows):
+        return False
     tagged = sum(len(row) < 10 and any(map(is_tag, row[1:])) for row in rows)
     return (
         len(rows) > 1 and tagged >= 0.9 * len(rows) - 1 and tagged > 1 and len(set(map(len, rows[1:-1]))) < 3

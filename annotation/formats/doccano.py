@@ -58,10 +58,11 @@ def _answers(fields: Fields, member: str) -> list[Answer]:
             item, fields.source, fields.line, fields.notify, f"{fields.path}.{key}[{number}]".lstrip(".")
         )
         author = f"doccano user {user}" if (user := identity(span, "user")) else member
-        ranges = ((offset(span, item.get("start_offset")), offset(span, item.get("end_offset"))),)
+        # Scripts often write doccano's rows with spaCy's keys.
+        start, end = (offset(span, item.get(f"{edge}_offset", item.get(edge))) for edge in ("start", "end"))
         label = identity(span, "label") or span.text("label")
         answer = answers.setdefault(author, Answer([], links, "answer", author))
-        answer.spans.append(ForeignSpan(ranges, label, where(span), identity(span, "id") or None))
+        answer.spans.append(ForeignSpan(((start, end),), label, where(span), identity(span, "id") or None))
     return list(answers.values())
 
 

@@ -12,7 +12,7 @@ from annotation.formats.decoding import NUL_NOTE, storable
 from annotation.formats.foreign import Answer, ForeignDocument, ForeignSpan, ForeignText, Tally, Where
 from annotation.formats.foreign_cutting import cut, formulae_of, parts_paragraphs, touched, trimmed, united
 from annotation.formats.foreign_offsets import Locator, in_word, shown
-from annotation.formats.label_mapping import SHORT_NAMES, resolve_labels
+from annotation.formats.label_mapping import resolve_labels
 from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.formats.problems import InputError
 from annotation.formats.records import Labelling, Record
@@ -35,7 +35,7 @@ def foreign_records(source: Source, documents: Sequence[ForeignDocument], tally:
     for span in (span for answer in answers for span in answer.spans):
         first_lines.setdefault(span.label, span.where.line)
         source.findings.labels[span.label] = source.findings.labels.get(span.label, 0) + 1
-    table = resolve_labels(first_lines, {**SHORT_NAMES, **source.label_map}, source.name)
+    table = resolve_labels(first_lines, source)
     records = []
     for document in documents:
         builder = _Builder(source, storable(document.title).strip()[:MAX_TITLE_LENGTH], table, tally)

@@ -89,6 +89,8 @@ class Rows:
             values |= values.pop("meta")
         kept = {}
         for key, value in fields.cleaned(values).items():
+            if isinstance(value, list) and value and isinstance(value[0], dict) and "start" in value[0]:
+                self.tally.add(f"the spans under {key[:60]!r} are not read as labels", fields.line)
             if len(str(value)) <= MAX_METADATA_LENGTH:
                 kept[key] = value
             else:

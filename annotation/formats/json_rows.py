@@ -1,10 +1,13 @@
-"""The rows of doccano's, Prodigy's and Label Studio's JSON: reading them, and telling whose they are."""
+"""The rows of a JSON file: reading them, and telling which tool wrote them."""
 
+import io
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from annotation.formats.archives import check_size
+from annotation.formats.decoding import HEAD_BYTES, decode_head
 from annotation.formats.foreign import Where
 from annotation.formats.json_fields import Fields
 from annotation.formats.problems import InputError
@@ -16,6 +19,19 @@ MAX_NAME_LENGTH = 180
 _BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
 _STRING_OR_BRACKET = re.compile(r'"((?:[^"\\]++|\\.)*+)(?:"(\s*:)?|\\?\Z)|[][{}]', re.DOTALL)
 _OPENING = re.compile(r'\s*(\[\s*[][{]?|"(?:accept|reject|ignore)"|\S?)')
+
+
+def streamed_rows(source: Source) -> Iterator[tuple[Fields, str]]:
+    """Each object, also as one line of JSON. Only an array, or indented JSON, is held in memory whole."""
+    with source.open() as stream:
+        head, size = decode_head(stream.read(HEAD_BYTES), source.encoding), stream.seek(0, io.SEEK_END)
+    if re.match(r"\s*(?:\[|\{ *\n)", head):
+        check_size(source.name, size)
+        yield from ((fields, json.dumps(fields.data)) for fields in json_rows(source))
+        return
+    for number, line in source.lines():
+        if line := line.lstrip("\ufeff").strip():
+            yield Fields.parse(line, source.name, number, source.notify), line
 
 
 def json_rows(source: Source) -> Iterator[Fields]:
@@ -33,7 +49,9 @@ def json_rows(source: Source) -> Iterator[Fields]:
             row, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             cause = f"not whole JSON ({error.msg.removesuffix(' at')} at column {error.colno})"
-            raise InputError(source.name, error.lineno if in_array else line, cause) from error
+            # A row that is cut short shows only on the next line.
+            is_spread = in_array or text.startswith(("{\n", "{\r"), position)
+            raise InputError(source.name, error.lineno if is_spread else line, cause) from error
         except (RecursionError, ValueError) as error:
             raise InputError(source.name, line, "the JSON is too deep, or a number too long") from error
         if not isinstance(row, dict):
@@ -73,7 +91,7 @@ def tool_of(head: str) -> str | None:
     if not re.match(r"(?:\[\s*)?\{", head):
         return None
     keys, rows = _keys(head)
-    if keys["document_start"] or "[[" in keys["tokens"]:
+    if keys["document_start"] or "[[" in keys["tokens"] or (keys["sections"] and not keys["text"]):
         return None
     if "{" in keys["data"] or keys["completions"] or (keys["annotation_id"] and keys["annotator"]):
         return "label-studio"

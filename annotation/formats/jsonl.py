@@ -10,13 +10,14 @@ from typing import IO
 
 from annotation.formats.decoding import NUL_NOTE
 from annotation.formats.json_fields import Fields
+from annotation.formats.json_rows import streamed_rows
 from annotation.formats.jsonl_labels import read_labellings
 from annotation.formats.jsonl_lines import Line, Lines
 from annotation.formats.jsonl_meanings import read_formulae, with_identifiers
 from annotation.formats.jsonl_writing import write_record
 from annotation.formats.label_mapping import resolve_labels
 from annotation.formats.naming import MAX_TITLE_LENGTH, title_and_suffix
-from annotation.formats.problems import InputError, Note
+from annotation.formats.problems import Note
 from annotation.formats.records import Labelling, Record
 from annotation.formats.sources import Format, Source
 from annotation.text.documents import Document
@@ -42,12 +43,13 @@ class _Rows:
     # A collection whose lines stand alone can be cut anywhere.
     can_be_cut: bool = True
 
-    def read(self, spool: IO[bytes]) -> Iterator[tuple[int, str]]:
+    def read(self, spool: IO[bytes], source: Source) -> Iterator[Fields]:
         for offset, count in self.runs:
             spool.seek(offset)
             for _ in range(count):
-                number, row = spool.readline().decode().split(" ", 1)
-                yield int(number), row
+                number, path, row = spool.readline().decode().split(" ", 2)
+                fields = Fields.parse(row, source.name, int(number), source.notify)
+                yield replace(fields, path=path) if path else fields
 
 
 def recognises(head: str) -> bool:
@@ -58,22 +60,20 @@ def read(source: Source) -> Iterator[Record]:
     """A document's lines may lie anywhere in the file, so they wait on disk for their turn."""
     with TemporaryFile() as spool:
         documents, label_lines = _survey(source, spool)
-        labels = resolve_labels(label_lines, source.label_map, source.name)
+        labels = resolve_labels(label_lines, source)
         for document in documents:
             for title, rows in _parts(document, spool, source):
                 lines = Lines()
-                for number, row in rows:
-                    lines.add(Fields.parse(row, source.name, number, source.notify), labels)
+                for fields in rows:
+                    lines.add(fields, labels)
                 record = _record(lines, title)
                 if record.document.sentences:
                     yield record
 
 
-def _parts(
-    document: _Rows, spool: IO[bytes], source: Source
-) -> Iterator[tuple[str, Iterator[tuple[int, str]]]]:
+def _parts(document: _Rows, spool: IO[bytes], source: Source) -> Iterator[tuple[str, Iterator[Fields]]]:
     """The rows, with the title that they get if they name none."""
-    title, rows = title_and_suffix(source.name)[0], document.read(spool)
+    title, rows = title_and_suffix(source.name)[0], document.read(spool, source)
     parts = math.ceil(sum(count for _, count in document.runs) / COLLECTION_LINES)
     if parts == 1 or not document.can_be_cut:
         yield title, rows
@@ -86,7 +86,7 @@ def _parts(
         yield f"{title} ({part} of {parts})", islice(rows, COLLECTION_LINES)
 
 
-def _survey(source: Source, spool: IO[bytes]) -> tuple[list[_Rows], dict[str, int]]:
+def _survey(source: Source, spool: IO[bytes]) -> tuple[list[_Rows], dict[str, int | None]]:
     """Each document's rows, and the first line of each label."""
     last_nul = None
 
@@ -99,15 +99,10 @@ def _survey(source: Source, spool: IO[bytes]) -> tuple[list[_Rows], dict[str, in
     documents: list[_Rows] = []
     latest: dict[str | None, _Rows] = {}
     previous = None
-    label_lines: dict[str, int] = {}
+    label_lines: dict[str, int | None] = {}
     seen_keys = set(_KEYS)
-    for number, row in replace(source, notify=watch).lines():
-        # Files that were joined keep their byte order marks.
-        if not (row := row.lstrip("\ufeff").strip()):
-            continue
-        if not documents and row.startswith("["):
-            raise InputError(source.name, number, "this is a JSON array; JSON Lines has one object a line")
-        fields = Fields.parse(row, source.name, number, source.notify)
+    for fields, row in streamed_rows(replace(source, notify=watch)):
+        number = fields.line
         if "text" not in fields:
             raise fields.error(f'"text" is missing or null; the keys are {list(fields.data)[:10]}')
         if number == last_nul and any(fields.items(key) for key in _KEYS_WITH_OFFSETS):
@@ -129,7 +124,7 @@ def _survey(source: Source, spool: IO[bytes]) -> tuple[list[_Rows], dict[str, in
         rows.runs[-1][1] += 1
         rows.can_be_cut = rows.can_be_cut and not any(key in fields for key in _KEYS_THAT_TIE)
         previous = rows
-        spool.write(f"{number} {row}\n".encode())
+        spool.write(f"{number} {fields.path} {row}\n".encode())
     return documents, label_lines
 
 

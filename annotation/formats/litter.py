@@ -13,7 +13,8 @@ from annotation.formats.registry import format_by_suffix
 from annotation.formats.sources import Source
 
 _SYSTEM = re.compile(
-    r"(?:^|/)(?:\.[^/]|__MACOSX/|~\$|(?:thumbs\.db|desktop\.ini|(?:annotation|visual|tools|kb_shortcuts)\.conf)$)|~$",
+    r"(?:^|/)(?:\.[^/]|__MACOSX/|~\$|(?:thumbs\.db|desktop\.ini|icon[\r\ufffd]"
+    r"|(?:annotation|visual|tools|kb_shortcuts)\.conf)$)|~$",
     re.IGNORECASE,
 )
 _ABOUT_THE_FILES = re.compile(r"(?:00)?readme|licen[cs]e|copying|makefile|latexmkrc", re.IGNORECASE)

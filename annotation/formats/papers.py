@@ -6,6 +6,7 @@ from itertools import count
 
 from annotation.formats.bibliographic import listed, metadata
 from annotation.formats.json_fields import Fields
+from annotation.formats.json_rows import streamed_rows
 from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
@@ -24,14 +25,12 @@ _LEFTOVERS = re.compile("|".join(_ESCAPES) + "|\xad ")
 
 
 def read(source: Source) -> Iterator[Record]:
-    for number, line in source.lines():
-        if line := line.lstrip("\ufeff").strip():
-            fields = Fields.parse(line, source.name, number, source.notify)
-            document = _document(fields)
-            if document.sentences:
-                yield Record(document)
-            else:
-                fields.note(f"skipped {document.title!r}, which has no sentences")
+    for fields, _ in streamed_rows(source):
+        document = _document(fields)
+        if document.sentences:
+            yield Record(document)
+        else:
+            fields.note(f"skipped {document.title!r}, which has no sentences")
 
 
 def _document(paper: Fields) -> Document:
@@ -117,7 +116,7 @@ def _names(paper: Fields, key: str) -> list[str]:
 
 def _recognises(head: str) -> bool:
     """The first object has `sections` and no `text` of its own. It may be longer than the head."""
-    head = head.lstrip("\ufeff \t\r\n")
+    head = head.lstrip("\ufeff \t\r\n[")
     keys = set()
     depth = 0
     for token in _STRING_OR_BRACKET.finditer(head):

@@ -191,7 +191,7 @@ def _row(glyphs: Sequence[Glyph]) -> str:
 def _symbol(text: str, font: str, bold: bool) -> str:
     if text in _COMMANDS:
         return _COMMANDS[text]
-    base, *accents = unicodedata.normalize("NFD", text)
+    base, *accents = list(unicodedata.normalize("NFD", text))
     if accents == ["\u0338"]:
         return rf"\not {_symbol(base, font, bold)}"
     if accents and accents[-1] in _ACCENTS:

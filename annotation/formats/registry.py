@@ -78,6 +78,7 @@ _SAVE_AS = {
         ".docx": ".doc .odt .rtf .pages",
         ".xlsx or CSV": ".xls .ods .numbers",
         "PDF": ".ppt .pptx .odp .ps .dvi .djvu .epub",
+        ".ann": ".a1 .a2",
         "zip or tar": ".7z .rar .zst",
     }.items()
     for suffix in suffixes.split()
@@ -128,7 +129,9 @@ def detect(entry: Entry, encoding: str, notify: Notify) -> Format:
             continue
         if format.recognises(head):
             if format.name in _PROSE or suffix == ".txt":
-                message = f"read as {format.name} because of its content; choose the format text to keep that"
+                message = (
+                    f"read as {format.name} because of its content; if it is not, choose the format text"
+                )
                 notify(Note(entry.name, None, message))
             return format
     if is_xml:

@@ -16,6 +16,8 @@ class Findings:
     columns: list[str] = field(default_factory=list)
     chosen_columns: dict[str, str] = field(default_factory=dict)
     labels: dict[str, int] = field(default_factory=dict)
+    # The labels that the map took away.
+    ignored: list[str] = field(default_factory=list)
     encoding: str = ""
 
 

@@ -1,6 +1,8 @@
 """Reads CSV, TSV and Excel files with one sentence or paragraph a row."""
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError
@@ -9,6 +11,7 @@ from annotation.formats.sources import Format, Source
 from annotation.formats.table_cells import csv_rows, excel_sheets
 from annotation.formats.table_columns import (
     PARTS,
+    SAMPLE_ROWS,
     ColumnError,
     Table,
     choose_columns,
@@ -20,6 +23,10 @@ from annotation.formats.table_columns import (
 from annotation.formats.table_rows import TableReader
 
 __all__ = ["CSV", "EXCEL", "PARTS"]
+
+_HEADER_LINES = 5
+_MARKUP = re.compile(r"[\\{<]")
+_SPANS_AS_JSON = re.compile(r'\[\{.*"start"')
 
 
 def read_csv(source: Source) -> Iterator[Record]:
@@ -83,8 +90,27 @@ def _chosen(table: Table, source: Source, reader: TableReader) -> dict[str, str]
         reader.note(line, f"skipped {' '.join(cells).strip()[:60]!r}, which stands above the table")
     if "text" not in source.columns and not header_strength([chosen["text"]], {}):
         reader.note(table.line, f"no column is named as the text, so it is read from {chosen['text']!r}")
+    for line, cells in table.rows[:SAMPLE_ROWS]:
+        if any(map(_SPANS_AS_JSON.match, cells)):
+            reader.note(line, "spans in a cell are not read as labels; export JSON from the tool instead")
+            break
     return chosen
 
 
-CSV = Format("csv", "CSV or TSV", read_csv, (".csv", ".tsv"))
+def _recognises(head: str) -> bool:
+    """Excel saves a table with tabs as `.txt`. One of its first lines names the text and other columns."""
+    lines = [line for line in head.split("\n") if line.strip()][:_HEADER_LINES]
+    for header, below in pairwise(lines):
+        if _MARKUP.search(header):
+            return False
+        for separator in filter(below.__contains__, "\t;,"):
+            names = [name.strip('"') for name in header.split(separator)]
+            # In prose a space follows a comma, and a line that is wrapped may end with one.
+            is_prose = not names[-1] or any(name[:1] == " " or len(name.split()) > 3 for name in names)
+            if len(names) > 1 and not is_prose and "text" in map(part_named, names):
+                return True
+    return False
+
+
+CSV = Format("csv", "CSV or TSV", read_csv, (".csv", ".tsv"), _recognises)
 EXCEL = Format("excel", "Excel", read_excel, (".xlsx", ".xlsm"))

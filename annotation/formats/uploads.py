@@ -13,7 +13,7 @@ from annotation.formats.decoding import decode_head, encoding_named
 from annotation.formats.latex import is_main
 from annotation.formats.litter import Paper, is_no_document, is_system_litter
 from annotation.formats.naming import title_and_suffix
-from annotation.formats.problems import InputError, Note, Notify, ignore
+from annotation.formats.problems import InputError, Note, Notify, as_input_error, ignore
 from annotation.formats.records import Record
 from annotation.formats.registry import STREAMED, detect, format_by_suffix, format_named, is_zipped_document
 from annotation.formats.sources import Findings, Format, Source
@@ -173,8 +173,8 @@ class _Walker:
                 found = self.folder(members, origin, unpacker)
             else:
                 found = iter([self._readable(folder, path, entry, origin, unpacker)])
-        except InputError as error:
-            found = iter([_refused(entry, origin, error)])
+        except Exception as error:
+            found = iter([_refused(entry, origin, as_input_error(entry.name, error))])
         yield from found
 
     def _readable(
@@ -228,7 +228,7 @@ def _papers(folder: Folder, paths: Iterable[str]) -> tuple[list[Paper], set[str]
     for path in paths:
         if (format := format_by_suffix(path)) and format.name == "latex":
             # One that cannot be opened says so when its turn comes.
-            with suppress(InputError), folder.files[path].open() as stream:
+            with suppress(InputError, OSError), folder.files[path].open() as stream:
                 tex = decode_head(stream.read(_PAPER_BYTES))
                 words |= Paper.words_of(tex) | {title_and_suffix(path)[0]}
                 if is_main(tex):

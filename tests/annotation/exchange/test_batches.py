@@ -14,6 +14,7 @@ from django.utils import timezone
 from annotation.corpora.models import Document, Sentence
 from annotation.exchange import batches, previews
 from annotation.exchange.batches import Given, batch_import, batch_start, batch_upload
+from annotation.exchange.forms import NO_COLUMN
 from annotation.exchange.models import Batch
 from annotation.exchange.selectors import totals_of
 from annotation.labels.models import Annotation
@@ -135,6 +136,14 @@ def test_format_encoding_and_columns_are_changed_by_file(client, upload, choose)
         "A [[ring]].",
     ]
     assert "d.ann: left out" in client.get(page).text
+
+
+def test_short_labels_need_no_choice_and_a_column_can_be_left_out(upload, choose):
+    page = upload({"a.conll": "A O\nring B-T\n", "b.csv": "text,term\nA field is a ring.,field\n"})
+    work()
+    choose(page, "import", column_1_term=NO_COLUMN)
+    assert Sentence.objects.count() == 2
+    assert Annotation.objects.get().sentence.text == "A ring"
 
 
 def test_files_come_in_several_requests_with_their_folders(client, upload):

@@ -51,7 +51,7 @@ def test_sentences_stay_as_given_without_the_leftovers_of_conversion():
         ('{"document_start": {"sections": ["A"]}, "text": "A ring."}', False),
         ('{"text": "A ring.", "label": [], "sections": []}', False),
         ('{"data": "\\"sections\\": []"}\n{"sections": []}', False),
-        ('[{"sections": []}]', False),
+        ('[{"sections": []}]', True),
     ],
 )
 def test_it_is_told_from_other_json_lines(head, recognised):
