@@ -44,7 +44,7 @@ def _selection(request: HttpRequest, access: Access) -> Selection:
 @project_view(Role.LEAD)
 def formats(request: HttpRequest, access: Access) -> HttpResponse:
     project, selection = access.project, _selection(request, access)
-    survey = export_survey(project, selection)
+    survey = export_survey(project, selection, whatever_its_size="count" in request.GET)
     choices = [
         ("Curated labels", "", selection.is_curated),
         ("Suggestions", "?suggestions=1", selection.suggestions),

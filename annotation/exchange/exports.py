@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from django.db.models import Q
 from django.utils.text import slugify
 
+from annotation.corpora.models import Sentence
+from annotation.corpora.selectors import documents_in_use
 from annotation.exchange.export_records import CURATED, Selection, project_records, record_of
 from annotation.formats.label_studio import LABELLING_CONFIG
 from annotation.formats.losses import Loss, count_losses
@@ -29,6 +31,9 @@ __all__ = [
     "project_export",
     "record_of",
 ]
+
+# Counting what formats lose reads every sentence, so in a larger project it waits to be asked for.
+SENTENCES_SURVEYED = 5_000
 
 
 @dataclass(frozen=True)
@@ -109,21 +114,28 @@ def project_export(
 
 @dataclass(frozen=True)
 class Survey:
-    """`losses` says, for each format, what it cannot hold."""
+    """`losses` says, for each format, what it cannot hold. If nothing was counted, `labelled` is None."""
 
     sentences: int
-    labelled: int
+    labelled: int | None
     losses: dict[str, list[str]]
 
 
-def export_survey(project: Project, selection: Selection = CURATED) -> Survey:
+def export_survey(
+    project: Project, selection: Selection = CURATED, *, whatever_its_size: bool = False
+) -> Survey:
+    size = Sentence.objects.filter(document__in=documents_in_use(project), retired_at=None).count()
+    if size > SENTENCES_SURVEYED and not whatever_its_size:
+        kinds = {
+            name: [loss.value for loss in Loss if loss in writer.loses] for name, writer in WRITERS.items()
+        }
+        return Survey(size, None, kinds)
     counts: Counter[Loss] = Counter()
-    sentences = labelled = 0
+    labelled = 0
     for record in project_records(project, selection):
         counts.update(count_losses(record))
-        sentences += len(record.document.sentences)
         labelled += len(record.labellings)
-    return Survey(sentences, labelled, {name: writer.losses(counts) for name, writer in WRITERS.items()})
+    return Survey(size, labelled, {name: writer.losses(counts) for name, writer in WRITERS.items()})
 
 
 def answers_held_back(project: Project, selection: Selection) -> int:

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.corpora.models import Sentence
-from annotation.exchange import export_records
+from annotation.exchange import export_records, exports
 from annotation.exchange.exports import EXPORT_FORMATS, project_export
 from annotation.formats.writing import WRITERS
 from annotation.labels.models import Annotation
@@ -152,6 +152,17 @@ def test_the_page_counts_the_losses_and_keeps_names_as_text(client, project, lea
     response = client.get("/p/algebra/export/conll/", {"answers_of": HOSTILE})
     assert response["Content-Disposition"].endswith('"algebra-scriptxscript-11-hrefjavascriptxy.conll"')
     assert response.getvalue() == b"-DOCSTART-\tO\n\nMore\tO\n.\tO\n\n"
+
+
+def test_a_large_project_is_read_for_the_page_only_on_request(client, project, lead, monkeypatch):
+    add_lines(project, *ROWS)
+    client.force_login(lead)
+    monkeypatch.setattr(exports, "SENTENCES_SURVEYED", 5)
+    assert "5 of 6 sentences labelled" in client.get("/p/algebra/export/?count=1").text
+    monkeypatch.delattr(exports, "project_records")
+    page = client.get("/p/algebra/export/?suggestions=1").text
+    assert 'href="/p/algebra/export/?suggestions=1&count=1"' in page.replace("&amp;", "&")
+    assert page.count("links between a term and its definition</li>") == 2
 
 
 def test_every_format_downloads_for_a_lead_alone(client, project, lead, annotator, outsider):
