@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.corpora.models import Document, Flag, Formula
+from annotation.corpora.selectors import VISIBLE
 from annotation.gold.definientia import Stored
 from annotation.gold.health import Finding
 from annotation.gold.log import Step, Writer, writing
@@ -32,11 +33,19 @@ def _reopen_unfinished(writer: Writer) -> None:
             writer.put(formula.pk, COMPLETENESS, State.OPEN, overrules=True)
 
 
+def _state_now(document: Document) -> str:
+    """Call it under the project's lock, since the document may have been deleted since it was read."""
+    state = Document.objects.filter(pk=document.pk, state__in=VISIBLE).values_list("state", flat=True).first()
+    if state is None:
+        raise Refusal(f"“{document.title}” has been deleted.")
+    return state
+
+
 @contextmanager
 def _editing(document: Document, step: Step) -> Iterator[Writer]:
-    if document.state != Document.State.READY:
-        raise Refusal(f"“{document.title}” is archived. A lead can restore it under Documents.")
     with writing(document, step) as writer:
+        if _state_now(document) != Document.State.READY:
+            raise Refusal(f"“{document.title}” is archived. A lead can restore it under Documents.")
         if Change.objects.filter(action=step.action, document=document).exists():
             raise AlreadySaved
         yield writer
@@ -137,6 +146,7 @@ def action_undo(*, document: Document, action: UUID, step: Step) -> None:
 def formula_flag(*, formula: Formula, note: str, step: Step) -> None:
     # A split that is under way may give the formula another sentence.
     project_lock(formula.document.project_id)
+    _state_now(formula.document)
     formula.refresh_from_db(fields=["sentence"])
     Flag.objects.get_or_create(
         client_id=step.action,

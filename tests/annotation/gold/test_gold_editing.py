@@ -5,6 +5,7 @@ from uuid import uuid4
 import pytest
 from django.db import connection
 
+from annotation.corpora.models import Document, Flag
 from annotation.corpora.reshaping import parts_of_split, sentences_replace
 from annotation.corpora.selectors import DocumentText
 from annotation.gold import editing
@@ -143,3 +144,17 @@ def test_a_definiens_keeps_its_words_when_its_sentence_is_split(text, expert):
     place = gold_of(text, 0).meanings[1].definientia[0].place
     assert place.sentence == 1
     assert DocumentText(text.row).sentences[1].text[place.start : place.end] == "rest mass"
+
+
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_an_edit_or_a_flag_that_a_deletion_overtook_is_refused(text, expert, is_purged):
+    formula = text.formulae[0]
+    assert formula.document.state == Document.State.READY
+    Document.objects.update(state=Document.State.DELETING)
+    if is_purged:
+        Document.objects.all().delete()
+    with pytest.raises(Refusal, match="has been deleted"):
+        editing.meaning_set(formula=formula, identifier="m", state="struck", step=step_of(expert))
+    with pytest.raises(Refusal, match="has been deleted"):
+        editing.formula_flag(formula=formula, note="Look", step=step_of(expert))
+    assert not (Change.objects.exists() or Flag.objects.exists())
