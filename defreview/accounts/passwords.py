@@ -23,6 +23,11 @@ def _may_reset(lead: User, user: User) -> bool:
     return not user.is_superuser and bool(theirs) and theirs <= led
 
 
+def _link_hash(token: str, user: User) -> str:
+    """With the password in it, so that the link ends however the password is changed."""
+    return token_hash(token + user.password)
+
+
 def reset_create(*, user: User, issued_by: User) -> str:
     """Return the link's token, of which only a hash is stored."""
     if user == issued_by:
@@ -31,7 +36,7 @@ def reset_create(*, user: User, issued_by: User) -> str:
         raise Refusal(f"{user} also has a role outside your projects. Ask the site's admin for the link.")
     token = secrets.token_urlsafe(24)
     link = {
-        "token_hash": token_hash(token),
+        "token_hash": _link_hash(token, user),
         "issued_by": issued_by,
         "expires_at": timezone.now() + RESET_LIFE,
     }
@@ -40,7 +45,8 @@ def reset_create(*, user: User, issued_by: User) -> str:
 
 
 def reset_open(token: str) -> PasswordReset | None:
-    link = PasswordReset.objects.filter(token_hash=token_hash(token), expires_at__gt=timezone.now()).first()
+    links = PasswordReset.objects.filter(expires_at__gt=timezone.now()).select_related("user")
+    link = next((link for link in links if link.token_hash == _link_hash(token, link.user)), None)
     return link if link and _may_reset(link.issued_by, link.user) else None
 
 

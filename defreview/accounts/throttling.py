@@ -12,11 +12,13 @@ from defreview.accounts.models import SignInAttempt
 WINDOW = timedelta(minutes=15)
 # The tightest limit is per address too, so that a stranger cannot easily lock a user out.
 LIMITS = {"both": 5, "by_name": 30, "by_address": 100}
+# Longer than any user's name.
+NAME_READ = 200
 
 
 def _hash(name: str) -> str:
-    # Every spelling that the sign-in form reads as one name.
-    name = unicodedata.normalize("NFKC", name.strip())
+    # Every spelling that the sign-in form reads as one name. Cut first: normalising can take quadratic time.
+    name = unicodedata.normalize("NFKC", name.strip()[:NAME_READ])
     return salted_hmac("sign-in", name, algorithm="sha256").hexdigest()
 
 

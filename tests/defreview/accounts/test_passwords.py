@@ -47,6 +47,10 @@ def test_spreading_the_attempts_does_not_escape_the_limits(db, monkeypatch, limi
     assert [attempt.status_code for attempt in attempts] == [200, 200, 200, 429]
 
 
+def test_a_name_is_read_no_further_than_any_users_goes(db):
+    assert [sign_in("a" * 200 + str(n)).status_code for n in range(6)] == [200] * 5 + [429]
+
+
 def test_a_reset_link_works_once_and_ends_what_the_old_password_opened(client, lead, annotator):
     elsewhere = Client()
     elsewhere.force_login(annotator)
@@ -62,6 +66,13 @@ def test_a_reset_link_works_once_and_ends_what_the_old_password_opened(client, l
     assert elsewhere.get("/p/algebra/").status_code == 302
     token.refresh_from_db()
     assert token.revoked_at
+
+
+def test_a_reset_link_ends_when_its_user_chooses_a_password(client, lead, annotator):
+    link = ask_for_link(client, lead, annotator)
+    client.force_login(annotator)
+    assert client.post("/password/", NEW | {"old_password": PASSWORD}).status_code == 302
+    assert Client().get(link).status_code == 410
 
 
 def test_a_reset_link_runs_out(client, lead, annotator):
