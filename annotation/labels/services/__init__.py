@@ -2,7 +2,7 @@
 
 from annotation.labels.services.answers import Save, answer_save
 from annotation.labels.services.decisions import StaleDecision, answers_reject, ruling_undo, sentence_decide
-from annotation.labels.services.flags import flag_add, flag_resolve
+from annotation.labels.services.flags import flag_add, flag_reply, flag_resolve
 from annotation.labels.services.imports import labels_import
 from annotation.labels.services.queue import queue_add, queue_claim, sentence_skip, skips_return
 from annotation.labels.services.reshaping import (
@@ -23,6 +23,7 @@ __all__ = [
     "documents_assign",
     "documents_deal",
     "flag_add",
+    "flag_reply",
     "flag_resolve",
     "labels_import",
     "phrases_store",

@@ -98,7 +98,8 @@ def ruling_undo(*, sentence: Sentence, version: str) -> None:
     if ruling is None:
         raise Refusal("This sentence has no decision to undo.")
     if isinstance(ruling, Rejection):
-        ruling.answers.update(status=Annotation.Status.CURRENT)
+        ruling.answers.filter(covers__isnull=True).update(status=Annotation.Status.CURRENT)
+        ruling.answers.filter(covers__isnull=False).update(status=Annotation.Status.PARTIAL)
         Rejection.objects.filter(pk=ruling.pk).update(undone_at=timezone.now())
     _end(dispute.curation)
     if (earlier := ruling.replaces) and earlier.is_firm:

@@ -5,7 +5,9 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotation.corpora.inserting import rows_insert
 from annotation.corpora.models import Document, Sentence
+from annotation.corpora.reshaping import successors_of
 from annotation.labels.models import Claim, QueueItem
 from annotation.labels.sampling import answers_wanted
 from annotation.labels.selectors import (
@@ -17,6 +19,7 @@ from annotation.labels.selectors import (
     open_to,
     skips_of,
 )
+from annotation.labels.services.locking import sentence_locked
 from defreview.accounts.models import Contributor, Project
 from defreview.accounts.services import project_lock
 
@@ -31,16 +34,17 @@ def queue_add(sentences: Sequence[Sentence]) -> None:
     # Locked and read again, so that a lead's change of the answers asked for misses no sentence.
     project_lock(sentences[0].project_id)
     project = Project.objects.get(pk=sentences[0].project_id)
-    QueueItem.objects.bulk_create(
+    items = [
         QueueItem(
-            sentence=sentence,
+            sentence_id=sentence.pk,
             project_id=sentence.project_id,
             document_id=sentence.document_id,
             start=sentence.start,
             answers_wanted=answers_wanted(project, sentence.text),
         )
         for sentence in sentences
-    )
+    ]
+    rows_insert(items)
 
 
 def queue_refresh(items: QuerySet[QueueItem]) -> None:
@@ -86,9 +90,9 @@ def queue_claim(
 
 @transaction.atomic
 def sentence_skip(*, sentence: Sentence, contributor: Contributor) -> None:
-    """Leave it to others."""
-    project_lock(sentence.project_id)
-    _claims_set([sentence.pk], contributor, skipped=True)
+    """Leave it to others, also if somebody has split or joined it meanwhile."""
+    today = successors_of(sentence_locked(sentence, when_archived=True))
+    _claims_set([row.pk for row in today], contributor, skipped=True)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from annotation.corpora import reshaping
 from annotation.corpora.models import Sentence
 from annotation.corpora.selectors import sentences_of
 from annotation.labels.inheritance import carried, without_stretch
-from annotation.labels.models import Annotation, Claim, Curation, QueueItem, Suggestion
+from annotation.labels.models import Annotation, Claim, Curation, QueueItem, Rejection, Suggestion
 from annotation.labels.selectors import curations_current, curations_held, sentences_named
 from annotation.labels.services.locking import sentence_locked
 from annotation.labels.services.queue import queue_refresh
@@ -119,6 +119,7 @@ def _succeed(old: list[Sentence], new: list[Sentence], joiner: Contributor | Non
         for sentence in new
     )
     _inherit_labels(old, new, joiner)
+    _inherit_rejections(old, new)
     for model in (QueueItem, Claim, Suggestion):
         model.objects.filter(sentence__in=old).delete()
     queue_refresh(QueueItem.objects.filter(sentence__in=new))
@@ -209,6 +210,22 @@ def _inherit_labels(old: list[Sentence], new: list[Sentence], joiner: Contributo
     project = old[0].project
     if curations_settle(project, {sentence.pk for sentence in new} - inheriting) or curations:
         curation_changed.send(Curation, project=project)
+
+
+def _inherit_rejections(old: list[Sentence], new: list[Sentence]) -> None:
+    """So that their authors still read why, and a lead can still undo them."""
+    for rejection in Rejection.objects.filter(sentence__in=old, undone_at=None).order_by("pk"):
+        answers = rejection.answers.order_by("pk")
+        heirs = [heir for answer in answers for heir in _heirs([answer], old, new, Status.REJECTED)]
+        answers.update(status=Status.SUPERSEDED)
+        Annotation.objects.bulk_create(heirs)
+        for sentence in new:
+            if rejected := [heir for heir in heirs if heir.sentence == sentence]:
+                copy = sentence.rejections.create(
+                    decided_by_id=rejection.decided_by_id, reason=rejection.reason
+                )
+                copy.answers.set(rejected)
+                Rejection.objects.filter(pk=copy.pk).update(created_at=rejection.created_at)
 
 
 def _holder(

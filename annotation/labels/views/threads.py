@@ -14,7 +14,7 @@ from annotation.corpora.reshaping import successors_of
 from annotation.labels.blindness import still_asked_among
 from annotation.labels.cards import cards_of
 from annotation.labels.forms import MAX_NOTE, FlagForm, cleaned
-from annotation.labels.services.flags import flag_add, flag_reply, flag_resolve
+from annotation.labels.services import flag_add, flag_reply, flag_resolve
 from annotation.labels.threads import may_resolve, threads_read, threads_visible
 from annotation.labels.views.editing import sentence_or_404
 from defreview.accounts.access import Access, back, project_view

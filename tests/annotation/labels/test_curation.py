@@ -8,17 +8,24 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from annotation.labels.alignment import columns, pairs
+from annotation.labels.cards import cards_of
 from annotation.labels.disputes import dispute_of
 from annotation.labels.models import Annotation, Curation, QueueItem
 from annotation.labels.selectors import curation_waiting, curations_current, visible_to, waiting_for
-from annotation.labels.services import StaleDecision, flag_add, labels_import, sentence_decide, sentence_split
+from annotation.labels.services import (
+    StaleDecision,
+    flag_add,
+    labels_import,
+    sentence_decide,
+    sentence_split,
+    sentences_join,
+)
 from annotation.text.labels import FarLink, Labels, Span
-from defreview.accounts.access import Access
 from defreview.accounts.models import Project, Role
-from defreview.accounts.selectors import roles_of
 from defreview.accounts.services import contributor_named
 from tests.support.cast import make_user
 from tests.support.labelling import FIELD, RING, THANKS, add_sentences, marked, revisions, save, training_data
+from tests.support.oversight import access_of
 
 
 @pytest.fixture
@@ -161,6 +168,25 @@ def test_rejected_answers_do_not_count_and_their_authors_are_asked_again(
     assert dispute_of(ring).ruling is None
 
 
+def test_a_rejection_follows_its_text_through_a_split(client, project, ring, answers, annotator):
+    rule(client, ring, action="reject", reason="Two sentences")
+    first, second = sentence_split(sentence=ring, token=5)
+    cards = cards_of(access_of(annotator, project), [first.pk, second.pk])
+    assert [card.sent_back for card in cards] == ["Two sentences"] * 2
+    rule(client, second, action="undo")
+    assert training_data(project) == {"with two operations.": []}
+    assert [row.answer.sentence for row in my_answers(client, annotator, project).context["rows"]] == [first]
+
+
+def test_undoing_a_rejection_after_a_join_gives_no_answer_to_unseen_text(
+    client, project, rows, answers, annotator
+):
+    rule(client, rows[0], action="reject", reason="Half a sentence")
+    whole = sentences_join(first=rows[0], second=rows[1], contributor=annotator.contributor)
+    rule(client, whole, action="undo")
+    assert (revisions("current"), revisions("partial")) == ([], [["term: ring"], ["term: set"]])
+
+
 def test_undo_walks_back_through_a_sentences_rulings(client, project, ring, answers):
     rule(client, ring, take=answers[0].pk, reason="First")
     rule(client, ring, action="none")
@@ -213,7 +239,7 @@ def test_who_sees_which_answers(client, project, rows, answers, annotator, secon
     agreed = [save(rows[2], user) for user in (annotator, second)]
 
     def seen_by(user):
-        return set(Annotation.objects.filter(visible_to(Access(project, user, roles_of(user, project)))))
+        return set(Annotation.objects.filter(visible_to(access_of(user, project))))
 
     assert seen_by(expert) == {agreed[1]}
     assert seen_by(annotator) == {answers[0], *agreed}

@@ -16,6 +16,7 @@ from annotation.labels.services import (
     queue_claim,
     sentence_exclude,
     sentence_skip,
+    sentence_split,
     skips_return,
     suggester_set,
     work_set,
@@ -65,6 +66,14 @@ def test_a_skipped_sentence_goes_to_others_and_can_be_brought_back(project, rows
     assert claim(lead, 1) == [0]
     skips_return(project=project, contributor=annotator.contributor)
     assert claim(annotator, 4) == [1, 2, 3]
+
+
+def test_a_skip_that_comes_after_a_split_frees_the_parts(project, rows, claim, annotator, lead):
+    claim(annotator, 1)
+    parts = [part.pk for part in sentence_split(sentence=rows[0], token=2)]
+    sentence_skip(sentence=rows[0], contributor=annotator.contributor)
+    assert claim(annotator, 1) == [1]
+    assert queue_claim(project=project, contributor=lead.contributor, count=2) == parts
 
 
 def test_priority_comes_first_and_assignments_hold(project, rows, claim, annotator, lead):

@@ -1,0 +1,74 @@
+"""Whatever a team does, in whatever order, each sentence is rightly open, waiting or curated."""
+
+import random
+from contextlib import suppress
+
+from annotation.corpora.selectors import sentences_of
+from annotation.labels import services
+from annotation.labels.cards import cards_of
+from annotation.labels.disputes import dispute_of
+from annotation.labels.selectors import curation_waiting
+from annotation.text.labels import Labels, Span
+from defreview.accounts.services import contributor_named
+from defreview.errors import Refusal
+from tests.support.labelling import FIELD, RING, THANKS, add_sentences
+from tests.support.oversight import access_of, team
+
+STEPS = 60
+ACTIONS = ["save"] * 5 + ["decide", "reject", "undo", "undo", "split", "join", "ask", "import"]
+
+
+def act(chance, project, document, lead, annotators):
+    rows = list(sentences_of(document))
+    place = chance.randrange(len(rows))
+    row, user = rows[place], chance.choice([lead, *annotators])
+    labels = chance.choice([Labels(), Labels((Span(*row.tokens[0], "term"),))])
+    seen = {"sentence": row, "version": dispute_of(row).version}
+    ruling = {**seen, "lead": lead.contributor, "reason": "Because"}
+    match chance.choice(ACTIONS):
+        case "save":
+            (card,) = cards_of(access_of(user, project), [row.pk])
+            save = services.Save(labels, base=card.answer and card.answer.client_id, decides=card.decides)
+            revision = services.answer_save(sentence=row, contributor=user.contributor, save=save)
+            assert revision.status in ("current", "decision")
+        case "decide":
+            services.sentence_decide(labels=labels, **ruling)
+        case "reject":
+            services.answers_reject(**ruling)
+        case "undo":
+            services.ruling_undo(**seen)
+        case "split":
+            services.sentence_split(sentence=row, token=len(row.tokens) // 2)
+        case "join":
+            services.sentences_join(first=rows[place - 1], second=row, contributor=user.contributor)
+        case "ask":
+            shares = {"overlap_share": chance.choice([50, 100]), "blind_share": 0}
+            services.work_set(project=project, answers_per_sentence=chance.randint(1, 3), user=lead, **shares)
+        case "import":
+            author, curated = contributor_named(chance.choice("AB")), chance.random() < 0.2
+            services.labels_import(
+                project=project, contributor=author, labelled=[(row, labels)], curated=curated
+            )
+
+
+def test_a_sentences_state_follows_from_its_answers_and_rulings(project, lead):
+    chance, annotators = random.Random(1), team(project, "ann", "bob")
+    document = add_sentences(project, RING, FIELD, THANKS)[0].document
+    for _ in range(STEPS):
+        with suppress(Refusal):
+            act(chance, project, document, lead, annotators)
+        waiting = set(curation_waiting(project))
+        for row in sentences_of(document).select_related("queued"):
+            dispute, wanted = dispute_of(row), row.queued.answers_wanted
+            given = [answer.labels for answer in dispute.answers if not answer.extra]
+            assert not any(answer.covers for answer in dispute.answers)
+            if curation := dispute.curation:
+                assert (row.queued.is_open, row in waiting) == (False, curation.contested)
+                assert curation.is_firm or all(labels == curation.annotation.labels for labels in given)
+            elif len(given) < wanted:
+                # Nobody who has answered is asked again, so no extra answer may lie beside an empty place.
+                assert (row.queued.is_open, row in waiting, len(dispute.answers)) == (True, False, len(given))
+            else:
+                is_lone_import = len(given) == 1 and not dispute.answers[0].contributor.user_id
+                assert (row.queued.is_open, row in waiting) == (False, True)
+                assert is_lone_import or any(labels != given[0] for labels in given)
