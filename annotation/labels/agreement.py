@@ -1,18 +1,13 @@
 """How far people who answered the same sentences agree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, groupby
+from itertools import combinations
 
-from django.db.models import Exists, OuterRef, Q
-
-from annotation.corpora.models import Document
 from annotation.labels import agreement_measures as measures
 from annotation.labels.agreement_measures import Figure
-from annotation.labels.models import Annotation
-from annotation.labels.selectors import answers_current
-from annotation.text.documents import Range
+from annotation.labels.overlaps import Overlap, overlaps_of
 from annotation.text.labels import Labels, Tag
 from defreview.accounts.models import Contributor, Project
 
@@ -50,50 +45,12 @@ ASPECTS = {
 }
 
 
-@dataclass(frozen=True)
-class Overlap:
-    """A sentence with two or more answers, by contributor and in the order of their ids."""
-
-    sentence: int
-    tokens: Sequence[Range]
-    answers: Mapping[int, Labels]
-
-    def differs(self, aspect: Aspect | None = None, among: Collection[int] = ()) -> bool:
-        """With no aspect, in any way. It does not differ among people of whom one gave no answer."""
-        if not self.answers.keys() >= set(among):
-            return False
-        answers = {self.answers[person] for person in among or self.answers}
-        return len(answers if aspect is None else {frozenset(aspect.items(each)) for each in answers}) > 1
-
-
-def _copies(project: Project) -> set[int]:
-    """The revisions that began as an edit of somebody else's labels, or of a decision."""
-    base = Annotation.objects.filter(client_id=OuterRef("base_client_id"))
-    foreign = base.filter(~Q(contributor=OuterRef("contributor")) | Q(status=Annotation.Status.DECISION))
-    edits = Annotation.objects.filter(sentence__project=project, base_client_id__isnull=False).order_by("pk")
-    found = {}
-    for pk, id_, base_id, is_copy in edits.values_list("pk", "client_id", "base_client_id", Exists(foreign)):
-        if is_copy or base_id in found:
-            found[id_] = pk
-    return set(found.values())
-
-
-def overlaps_of(project: Project) -> Iterator[Overlap]:
-    """Of today's answers that people gave by themselves, to sentences in use."""
-    copies = _copies(project)
-    others = answers_current().filter(sentence=OuterRef("sentence")).exclude(pk=OuterRef("pk"))
-    rows = (
-        answers_current()
-        .filter(Exists(others), sentence__project=project, sentence__excluded=False)
-        .filter(sentence__document__state=Document.State.READY)
-        .order_by("sentence", "contributor")
-        .values_list("pk", "sentence", "sentence__tokens", "contributor", "labels", named=True)
-    )
-    for sentence, group in groupby((r for r in rows.iterator() if r.pk not in copies), lambda r: r.sentence):
-        given = list(group)
-        if len(given) > 1:
-            answers = {row.contributor: Labels.from_json(row.labels) for row in given}
-            yield Overlap(sentence, given[0].sentence__tokens, answers)
+def differs(overlap: Overlap, aspect: Aspect | None = None, among: Collection[int] = ()) -> bool:
+    """With no aspect, in any way. It does not differ among people of whom one gave no answer."""
+    if not overlap.answers.keys() >= set(among):
+        return False
+    answers = {overlap.answers[person] for person in among or overlap.answers}
+    return len(answers if aspect is None else {frozenset(aspect.items(each)) for each in answers}) > 1
 
 
 @dataclass
@@ -178,7 +135,7 @@ def agreement_of(project: Project) -> Agreement:
     everybody = _Tally()
     twos: dict[Pair, _Tally] = defaultdict(_Tally)
     for overlap in overlaps_of(project):
-        answers = overlap.answers
+        answers = dict(sorted(overlap.answers.items()))
         rows = {person: labels.tags(overlap.tokens) for person, labels in answers.items()}
         everybody.add(list(answers.values()), rows.values())
         for first, second in combinations(answers, 2):

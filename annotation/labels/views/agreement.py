@@ -10,9 +10,10 @@ from django.views.decorators.http import require_safe
 
 from annotation.corpora.markup import label_highlights, sentence_html
 from annotation.corpora.models import Sentence
-from annotation.labels.agreement import ASPECTS, Overlap, agreement_of, overlaps_of
+from annotation.labels.agreement import ASPECTS, agreement_of, differs
 from annotation.labels.blindness import still_asked
 from annotation.labels.forms import MAX_ID
+from annotation.labels.overlaps import Overlap, overlaps_of
 from annotation.labels.selectors import curations_current
 from annotation.text.labels import Labels
 from defreview.accounts.access import Access, project_view
@@ -84,13 +85,14 @@ def disagreements(request: HttpRequest, access: Access) -> HttpResponse:
         raise Http404
     aspect = ASPECTS.get(form.cleaned_data["on"])
     among = [person for name in ("first", "second") if (person := form.cleaned_data[name])]
-    differing = [each for each in overlaps_of(access.project) if each.differs(aspect, among)]
+    differing = [each for each in overlaps_of(access.project) if differs(each, aspect, among)]
+    differing.sort(key=lambda each: each.sentences[0])
     answered = still_asked(access).filter(project=access.project, sentence__annotations__isnull=False)
     hidden = set(answered.values_list("pk", flat=True))
-    visible = [each for each in differing if each.sentence not in hidden]
+    visible = [each for each in differing if hidden.isdisjoint(each.sentences)]
 
     page = Paginator(visible, SENTENCES_PER_PAGE).get_page(request.GET.get("page"))
-    sentences = Sentence.objects.select_related("document").in_bulk([each.sentence for each in page])
+    sentences = Sentence.objects.select_related("document").in_bulk([each.sentences[0] for each in page])
     people = Contributor.objects.in_bulk({person for each in page for person in each.answers})
     curations = (
         curations_current().filter(sentence__in=sentences).values_list("sentence", "annotation__labels")
@@ -99,7 +101,7 @@ def disagreements(request: HttpRequest, access: Access) -> HttpResponse:
     rows = [
         (row, list(_versions(each, row, people, curated.get(row.pk))), row.pk in curated)
         for each in page
-        if (row := sentences.get(each.sentence))
+        if (row := sentences.get(each.sentences[0]))
     ]
     context = {
         "page": page,

@@ -7,6 +7,7 @@ import pytest
 from django.core.management import CommandError
 
 from annotation.labels.agreement import agreement_of
+from annotation.labels.models import QueueItem
 from annotation.labels.services import labels_import, sentence_exclude, sentence_split
 from annotation.text.labels import Labels, Span
 from defreview.accounts.models import Role
@@ -205,3 +206,42 @@ def test_more_sentences_and_people_take_no_more_queries(client, project, lead):
             give(project, name, *((row, Labels((Span(*row.tokens[token], "term"),))) for row in rows))
         counts.append([queries_of(client, lead, route, project) for route in ("agreement", "disagreements")])
     assert counts[0] == counts[1]
+
+
+def import_as(folder, name, rows, *options):
+    (path := folder / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    command("import", "algebra", path, *(options or ("--as", name)))
+
+
+def line(text, term=None):
+    start = text.index(term or "")
+    spans = [{"start": start, "end": start + len(term), "label": "term"}] if term else []
+    return {"text": text, "spans": spans}
+
+
+def test_files_with_other_lines_are_compared_on_those_that_they_share(client, project, lead, tmp_path):
+    ring, field, thanks = line(RING, "ring"), line(FIELD, "field"), line(THANKS)
+    import_as(tmp_path, "A", [ring, thanks, field, thanks, line("A set is a collection.", "set")])
+    import_as(tmp_path, "B", [thanks, line(FIELD, "fie"), ring])
+    printed = json.loads(command("agreement", "algebra", "--json")[0])
+    # Of 22 tokens, with "fie" and "ld" as two, A has three as T, and B two of those.
+    assert printed["sentences"] == 3
+    assert printed["token_kappa"] == pytest.approx((21 * 22 - 386) / (22 * 22 - 386))
+    (row,) = visit(client, lead, "disagreements", project).context["rows"]
+    assert (row[0].text, len(row[1])) == (FIELD, 2)
+
+    import_as(tmp_path, "C", [thanks, thanks, ring])
+    import_as(tmp_path, "corpus", [field, ring], "--format", "jsonl")
+    pairs = {tuple(map(str, pair.people)): pair.sentences for pair in agreement_of(project).pairs}
+    assert pairs == {("A", "B"): 3, ("A", "C"): 3, ("B", "C"): 2}
+
+    QueueItem.objects.filter(sentence=project.sentences.filter(text=FIELD, document__title="B").get()).update(
+        answers_wanted=2, is_open=True
+    )
+    assert visit(client, lead, "disagreements", project).context["hidden"] == 1
+
+
+def test_one_documents_repeated_sentence_is_not_compared_with_itself(project, tmp_path):
+    import_as(tmp_path, "A", [line(THANKS), {"text": THANKS}])
+    import_as(tmp_path, "B", [{"text": THANKS}, line(THANKS)])
+    assert agreement_of(project).sentences == 0
