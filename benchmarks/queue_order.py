@@ -5,7 +5,7 @@ import random
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
 from statistics import fmean
@@ -52,6 +52,7 @@ def simulate(
     texts = {number: example.sentence.text for number, example in enumerate(pool)}
     labeller: Labeller = make_labeller("rules")
     labelled: list[int] = []
+    examples: list[Example] = []
     points = []
     for step in STEPS:
         left = sorted(texts.keys() - labelled)
@@ -68,11 +69,10 @@ def simulate(
         name, share = (DOCUMENT, 100) if order == RANDOM else (order, RANDOM_SHARE)
         ordering = Ordering(name, share, step - len(labelled), seed)
         recent = [texts[number] for number in labelled[-ordering.size :]]
-        labelled += [
-            place.id for place in ordering.places(waiting, texts, served=len(labelled), recent=recent)
-        ]
+        for place in ordering.places(waiting, texts, served=len(labelled), recent=recent):
+            labelled.append(place.id)
+            examples.append(replace(pool[place.id], picked=place.reason in (LIKELY, UNCERTAIN)))
 
-        examples = [pool[number] for number in labelled]
         with suppress(NotEnoughLabels):
             labeller = make_labeller(model, seed).fit(examples)
         pairs = zip(held_out, labeller.predict(held_out), strict=True)

@@ -87,7 +87,6 @@ class Sentence(models.Model):
     section = models.PositiveIntegerField(null=True)
     text = models.TextField()
     # Folded in Python, because the two databases match letter case differently.
-    folded = models.TextField()
     # Its index differs by database, so migration 0002 makes it. SQLite drops it when it rebuilds this table.
     search_text = SearchTextField(default="")
     tokens = models.JSONField()

@@ -34,7 +34,6 @@ def sentence_row(document: Document, sentence: documents.Sentence, *, start: int
         paragraph=sentence.paragraph,
         section=sentence.section,
         text=sentence.text,
-        folded=sentence.text.casefold(),
         tokens=[list(token) for token in sentence.tokens],
         marks=[[mark.start, mark.end, mark.kind, mark.target] for mark in sentence.marks],
         metadata=dict(sentence.metadata),

@@ -72,7 +72,7 @@ def _read_together(documents: Sequence[Document], selection: Selection) -> Itera
 def _texts(documents: Sequence[Document]) -> list[DocumentText]:
     sentences, formulae = defaultdict(list), defaultdict(list)
     rows = Sentence.objects.filter(document__in=documents, retired_at=None)
-    for sentence in rows.defer("folded", "search_text").order_by("document", "start"):
+    for sentence in rows.defer("search_text").order_by("document", "start"):
         sentences[sentence.document_id].append(sentence)
     for formula in Formula.objects.filter(document__in=documents).order_by("document", "fid"):
         formulae[formula.document_id].append(formula)

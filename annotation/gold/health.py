@@ -201,7 +201,7 @@ def _words_by_document(documents: list[Document]) -> dict[int, set[str]]:
     words = {each.pk: set(content_words(" ".join([each.title, *each.sections]))) for each in documents}
     for batch in batches(list(words)):
         sentences = Sentence.objects.filter(document__in=batch, retired_at=None)
-        for document, text, marks in sentences.values_list("document", "folded", "marks").iterator():
+        for document, text, marks in sentences.values_list("document", "text", "marks").iterator():
             words[document].update(content_words(" ".join([text, *(mark[3] for mark in marks)])))
     return words
 

@@ -15,6 +15,8 @@ from extraction.terms.clauses import parallel_clauses
 from extraction.terms.examples import Example, Prediction
 
 SENTENCE_THRESHOLDS = tuple(step / 50 for step in range(2, 46))
+# Chosen on DEFT.
+USUAL_THRESHOLD = 0.25
 SHARES = (0.5, 0.35, 0.65)
 # A parallel clause has a pair of its own if it reaches this share of its sentence's strength.
 CLAUSE_SHARE = 0.3
@@ -87,6 +89,9 @@ def tune_decoder(examples: Sequence[Example], marginals: Sequence[Marginals]) ->
                 for counts, total in zip(running, totals, strict=True)
             )
     threshold, term_share, definition_share = max(results, key=results.__getitem__)
+    if 2 * sum(example.picked for example in examples) > len(examples):
+        # They lack the plain non-definitions, so the threshold that suits them would mark far too much.
+        threshold = USUAL_THRESHOLD
     platt = LogisticRegression().fit(
         [[logit(score)] for score in scores], [example.labels.has_pair for example in examples]
     )

@@ -30,6 +30,7 @@ class Example:
     """Examples of one `document` share a fold; with none, the sentence stands alone.
 
     `context` comes from `contexts_in`. With none, the sentence stands in for its document.
+    It is `picked` if it was labelled because of what a model made of it, and so is no fair sample.
     """
 
     sentence: Sentence
@@ -37,6 +38,7 @@ class Example:
     labels: Labels = field(default_factory=Labels)
     document: str = ""
     context: Context | None = None
+    picked: bool = False
 
 
 @dataclass(frozen=True, slots=True)

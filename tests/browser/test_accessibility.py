@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from defreview.accounts.passwords import reset_create
 from defreview.accounts.services import invitation_create
 from tests.support.busy import fill, numbers_for
+from tests.support.editor import token
 from tests.support.routes import PROJECT, address
 
 SERIOUS = """async options => (await axe.run(document, {resultTypes: ["violations"], ...options})).violations
@@ -48,10 +49,10 @@ def test_no_screen_has_a_serious_violation(client, page_for, settings, project, 
     for url in [*screens, "/nowhere/"]:
         page.goto(url)
         if url.endswith(("label/", "review/?q=ring")):
-            expect(page.locator("[data-token]").first).to_be_visible()
+            expect(token(page, 0)).to_be_visible()
         found += violations(page, url)
     page.goto(address(project, "label/"))
-    expect(page.locator("#editor [data-token]").first).to_be_visible()
+    expect(token(page, 0)).to_be_visible()
     for key in "?gf":
         page.keyboard.press(key)
         expect(page.locator("dialog[open]")).to_be_visible()

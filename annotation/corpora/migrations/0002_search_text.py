@@ -46,6 +46,7 @@ class Migration(migrations.Migration):
     dependencies = [("corpora", "0001_initial")]
 
     operations = [
+        migrations.RemoveField(model_name="sentence", name="folded"),
         migrations.AddField(
             model_name="sentence",
             name="search_text",

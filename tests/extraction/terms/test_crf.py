@@ -16,7 +16,7 @@ from extraction.terms import (
     load_labeller,
     make_labeller,
 )
-from extraction.terms.decoding import Decoder
+from extraction.terms.decoding import Decoder, tune_decoder
 from extraction.terms.evidence import Frequencies
 from extraction.terms.features import FEATURE_CLASSES, sentence_features
 from extraction.terms.splits import splits
@@ -207,3 +207,11 @@ def test_no_split_trains_on_a_tested_document_or_text(demo):
     for train, test in parts:
         assert {examples[n].document for n in train}.isdisjoint(examples[n].document for n in test)
         assert {examples[n].sentence for n in train}.isdisjoint(examples[n].sentence for n in test)
+
+
+def test_sentences_that_a_model_picked_do_not_tune_the_threshold(demo):
+    """Here every weak guess is right, as it may be among sentences picked for being close calls."""
+    rows = [example.labels.tags(example.sentence.tokens) for example in demo]
+    weak = [{tag: [0.1 * (own == tag) for own in row] for tag in "TD"} for row in rows]
+    picked = [replace(example, picked=True) for example in demo]
+    assert [tune_decoder(each, weak).threshold for each in (demo, picked)] == [0.04, 0.25]
