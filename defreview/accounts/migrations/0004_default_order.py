@@ -4,15 +4,22 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0003_sign_in'),
+        ("accounts", "0003_sign_in"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='project',
-            name='queue_order',
-            field=models.CharField(choices=[('document', 'As in the document'), ('likely', 'Likely definitions first'), ('uncertain', 'Most uncertain first')], default='uncertain', max_length=20),
+            model_name="project",
+            name="queue_order",
+            field=models.CharField(
+                choices=[
+                    ("document", "As in the document"),
+                    ("likely", "Likely definitions first"),
+                    ("uncertain", "Most uncertain first"),
+                ],
+                default="uncertain",
+                max_length=20,
+            ),
         ),
     ]
