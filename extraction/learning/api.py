@@ -9,13 +9,11 @@ from defreview.accounts.access import Access
 from defreview.accounts.api_access import Operations
 from defreview.accounts.models import Role
 from defreview.api_shapes import Count, Given, Page, Paging, Shown, one_of, page_of
-from defreview.errors import Refusal
 from defreview.jobs.api import Job
 from extraction.learning import models
 from extraction.learning.methods import IDENTIFIERS, METHODS, TERMS
-from extraction.learning.parsing import pin_of
-from extraction.learning.selectors import name_to_retrain, versions_of
-from extraction.learning.services import training_enqueue, version_activate
+from extraction.learning.selectors import versions_of
+from extraction.learning.services import training_ask, version_choose
 
 router = Operations(tags=["Models"])
 Task = Annotated[str, one_of(METHODS)]
@@ -61,19 +59,12 @@ def train_model(access: Access, task: Task, given: NewTraining) -> Job:
 
     It goes live unless it is worse than the live one.
     """
-    project, trained = access.project, METHODS[task].trained
-    if given.model not in (None, *trained):
-        raise Refusal(f"The models for {task} are {', '.join(trained)}.")
-    # Named as an automatic run would be, so that the two never wait side by side.
-    name = given.model if given.model and given.model != name_to_retrain(project, task) else ""
-    return Job.of(training_enqueue(project=project, task=task, name=name, user=access.user))
+    return Job.of(training_ask(project=access.project, task=task, name=given.model or "", user=access.user))
 
 
 @router.in_project("PUT", "/models/{task}/live", Role.LEAD, status=204)
 def set_live_model(access: Access, task: Task, given: LiveVersion) -> None:
     """Make a version live."""
-    project, pin = access.project, pin_of(access.project)
+    project = access.project
     version = get_object_or_404(versions_of(project, task), number=given.version) if given.version else None
-    if version and pin and version.parser.split()[0].lower() != pin.name:
-        raise Refusal(f"{version} was trained with another parser. Train a new version.")
-    version_activate(project=project, task=task, version=version)
+    version_choose(project=project, task=task, version=version)

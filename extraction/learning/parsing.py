@@ -44,7 +44,8 @@ class Syntax:
         return self.parser.version if self.parser else "none"
 
     def parse(self, sentences: Sequence[documents.Sentence]) -> Sequence[Parse | None]:
-        return self.parser.parse(sentences) if self.parser else [None] * len(sentences)
+        with _parsing:
+            return self.parser.parse(sentences) if self.parser else [None] * len(sentences)
 
 
 NO_SYNTAX = Syntax(ParserChoice("none", "The parser is not here yet."), None)

@@ -11,8 +11,8 @@ from defreview.jobs.models import Job
 from defreview.jobs.services import ACTIVE, job_enqueue
 from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN, TRAIN_SLOWLY
 from extraction.learning.methods import METHODS, SLOW_MODELS
-from extraction.learning.models import ModelVersion, Task
-from extraction.learning.selectors import labels_since_training, live_version, versions_of
+from extraction.learning.models import ModelVersion, ParserPin, Task
+from extraction.learning.selectors import labels_since_training, live_version, name_to_retrain, versions_of
 from extraction.syntax import PARSERS
 
 FEWEST_FOR_SLOW_RETRAIN = 100
@@ -24,6 +24,15 @@ def training_enqueue(*, project: Project, task: str, name: str = "", user: User 
     title = f"Train {name or ('the term model' if task == Task.TERMS else 'the identifier model')}"
     kind = TRAIN_SLOWLY if name in SLOW_MODELS else TRAIN
     return job_enqueue(kind, project=project, arguments=arguments, title=title, started_by=user)
+
+
+def training_ask(*, project: Project, task: str, name: str, user: User) -> Job:
+    trained = METHODS[task].trained
+    if name and name not in trained:
+        raise Refusal(f"The models that can be trained are {', '.join(trained)}.")
+    # Named as an automatic run would be, so that the two never wait side by side.
+    name = "" if name == name_to_retrain(project, task) else name
+    return training_enqueue(project=project, task=task, name=name, user=user)
 
 
 def slow_training_enqueue_if_due(*, project: Project) -> None:
@@ -62,6 +71,14 @@ def version_activate(*, project: Project, task: str, version: ModelVersion | Non
         name, number = (version.name, version.number) if version else (METHODS[task].baseline, 0)
         suggester_set(project=project, model=name, version=number)
     job_enqueue(PRELABEL if task == Task.TERMS else LINK, project=project)
+
+
+def version_choose(*, project: Project, task: str, version: ModelVersion | None) -> None:
+    """A lead's choice, which may be of a version from before the parser was changed."""
+    pin = ParserPin.objects.filter(project=project).first()
+    if version and pin and version.parser.split()[0].lower() != pin.name:
+        raise Refusal(f"{version} was trained with another parser. Train a new version.")
+    version_activate(project=project, task=task, version=version)
 
 
 def parser_switch_enqueue(*, project: Project, name: str, user: User) -> Job:

@@ -14,8 +14,8 @@ from defreview.jobs.selectors import jobs_context
 from extraction.learning.kinds import START_WARM, SWITCH_PARSER, TRAIN, TRAIN_SLOWLY
 from extraction.learning.methods import METHODS, Method
 from extraction.learning.parsing import pin_of
-from extraction.learning.selectors import name_to_retrain, versions_of, warm_source
-from extraction.learning.services import parser_switch_enqueue, training_enqueue, version_activate
+from extraction.learning.selectors import versions_of, warm_source
+from extraction.learning.services import parser_switch_enqueue, training_ask, version_choose
 from extraction.learning.standings import standings
 from extraction.learning.warming import sources_for, warm_start_enqueue, warm_start_set
 
@@ -43,12 +43,8 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 @project_view(Role.LEAD)
 def train(request: HttpRequest, access: Access, task: str) -> HttpResponse:
-    method, name = _method(task), request.POST.get("model", "")
-    if name and name not in method.trained:
-        raise Refusal(f"The models that can be trained are {', '.join(method.trained)}.")
-    # Named as an automatic run would be, so that the two never wait side by side.
-    name = "" if name == name_to_retrain(access.project, task) else name
-    training_enqueue(project=access.project, task=task, name=name, user=access.user)
+    name = request.POST.get("model", "")
+    training_ask(project=access.project, task=_method(task).task, name=name, user=access.user)
     return back(request, reverse("learning:models", args=[access.project.slug]))
 
 
@@ -58,10 +54,7 @@ def activate(request: HttpRequest, access: Access, task: str, number: int) -> Ht
     """Version 0 is the baseline."""
     method = _method(task)
     version = get_object_or_404(versions_of(access.project, task), number=number) if number else None
-    pin = pin_of(access.project)
-    if version and pin and version.parser.split()[0].lower() != pin.name:
-        raise Refusal(f"{version} was trained with another parser. Train a new version.")
-    version_activate(project=access.project, task=task, version=version)
+    version_choose(project=access.project, task=task, version=version)
     messages.success(request, f"{version or method.baseline} is live. Suggestions are being refreshed.")
     return redirect("learning:models", access.project.slug)
 

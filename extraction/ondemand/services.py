@@ -1,6 +1,5 @@
 import json
 import uuid
-from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -9,27 +8,17 @@ from django.utils import timezone
 
 from annotation.exchange.services import file_read
 from annotation.formats.jsonl import write_record
-from annotation.text import Sentence
 from defreview.accounts.models import Project, User
 from defreview.jobs.kinds import JobKind
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import job_enqueue
 from extraction.learning.extracting import extractor_for
-from extraction.learning.parsing import Syntax, _parsing, syntax_of
+from extraction.learning.parsing import syntax_of
 from extraction.ondemand.models import Extraction
-from extraction.syntax import Parse
 
 EXTRACT = JobKind("extract", "Extract from a text", priority=5)
 KEPT_FOR = timedelta(days=1)
-
-
-class _SharedSyntax(Syntax):
-    """A worker's other threads use the same parser."""
-
-    def parse(self, sentences: Sequence[Sentence]) -> Sequence[Parse | None]:
-        with _parsing:
-            return super().parse(sentences)
 
 
 def extractions_of(project: Project, user: User) -> QuerySet[Extraction]:
@@ -56,7 +45,7 @@ def extraction_run(*, extraction: Extraction, progress: Progress) -> None:
     project = extraction.job.project
     reading = file_read(extraction.text.encode(), "The text", format=extraction.format, progress=progress)
     syntax = syntax_of(project, progress, pin=False)
-    with extractor_for(project, [], _SharedSyntax(syntax.choice, syntax.parser)) as extractor:
+    with extractor_for(project, [], syntax) as extractor:
         records = [extractor.extract(record.document, progress) for record in reading.records]
     result = {
         "term_model": extractor.labeller_title,
