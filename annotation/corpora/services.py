@@ -7,6 +7,7 @@ from django.db.models import F
 from annotation.corpora.models import Document, Formula, Sentence, SourceFile, new_sentence_id
 from annotation.corpora.signals import document_changed
 from annotation.text import documents
+from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
 from defreview.jobs.kinds import JobKind
 from defreview.jobs.services import job_enqueue
@@ -49,6 +50,8 @@ def document_announce(document: Document) -> None:
 
 @transaction.atomic
 def document_set_state(*, document: Document, state: Document.State) -> None:
+    # The queue follows the state, and must not miss a rejection or a change of the answers asked for.
+    project_lock(document.project_id)
     if not Document.objects.filter(pk=document.pk).exclude(state=Document.State.DELETING).update(state=state):
         raise Refusal(f"“{document.title}” has been deleted.")
     document.state = state

@@ -30,6 +30,8 @@ class Selection:
     suggestions: bool = False
     contributor: Contributor | None = None
     visible: Q = field(default_factory=Q)
+    # The sentences whose suggestions are left out.
+    withheld: frozenset[int] = frozenset()
 
     @property
     def is_curated(self) -> bool:
@@ -112,6 +114,7 @@ def _labellings(documents: Sequence[Document], selection: Selection) -> dict[int
                 row.confidence,
             )
             for row in Suggestion.objects.filter(here)
+            if row.pk not in selection.withheld
         }
     if person := selection.contributor:
         answers = answers_current().filter(here, selection.visible, contributor=person)

@@ -58,6 +58,7 @@ def formats(request: HttpRequest, access: Access) -> HttpResponse:
         "query": next((query for _, query, is_chosen in choices if is_chosen), ""),
         "survey": survey,
         "held_back": answers_held_back(project, selection),
+        "held_back_kind": "suggestion" if selection.suggestions else "answer",
         "formats": [
             (name, writer.title, _USES[name], survey.losses[name]) for name, writer in WRITERS.items()
         ],

@@ -15,6 +15,8 @@ from annotation.formats.losses import Loss, count_losses
 from annotation.formats.problems import Notify, ignore
 from annotation.formats.writing import WRITERS, write_records
 from annotation.gold.exports import gold_csv, gold_json
+from annotation.labels.blindness import still_asked
+from annotation.labels.sampling import is_bare
 from annotation.labels.selectors import answers_current, visible_to
 from defreview.accounts.access import Access
 from defreview.accounts.models import Contributor, Project
@@ -75,12 +77,20 @@ def people_with_answers(project: Project) -> dict[str, Contributor]:
     return dict(sorted(named.items(), key=lambda item: item[0].casefold()))
 
 
+def _withheld_from(access: Access) -> frozenset[int]:
+    project = access.project
+    asked = still_asked(access).filter(project=project, sentence__suggestion__isnull=False)
+    texts = asked.values_list("pk", "sentence__text").iterator() if project.blind_share else ()
+    return frozenset(pk for pk, text in texts if is_bare(project, text))
+
+
 def labels_selected(
     project: Project, *, answers_of: str = "", suggestions: bool = False, access: Access | None = None
 ) -> Selection:
     """Pass the `access` of whoever asks over the network: it holds back the answers that they may not see."""
     if not answers_of:
-        return Selection(suggestions=suggestions)
+        withheld = _withheld_from(access) if access and suggestions else frozenset()
+        return Selection(suggestions=suggestions, withheld=withheld)
     if suggestions:
         raise Refusal("An export holds one person's answers or the suggestions, not both.")
     people = people_with_answers(project)
@@ -140,6 +150,6 @@ def export_survey(
 
 def answers_held_back(project: Project, selection: Selection) -> int:
     if not selection.contributor:
-        return 0
+        return len(selection.withheld)
     answers = answers_current().filter(sentence__project=project, contributor=selection.contributor)
     return answers.count() - answers.filter(selection.visible).count()

@@ -22,6 +22,7 @@ from annotation.corpora.services import (
 )
 from annotation.exchange.models import Addition, ImportReport
 from annotation.exchange.readings import Notebook
+from annotation.exchange.recutting import recut
 from annotation.formats.problems import Note
 from annotation.formats.records import Record
 from annotation.gold.models import Change
@@ -195,13 +196,17 @@ class Storer:
         for index, sentence in enumerate(pure.sentences):
             if by_text[sentence.text]:
                 rows[index] = by_text[sentence.text].pop()
-        for index in rows.keys() & record.labellings.keys():
-            spans = record.labellings[index].labels.spans
+        labelled, homes, unplaced = record, rows, len(record.labellings.keys() - rows.keys())
+        is_cut_alike = len(rows) == len(pure.sentences) == len(text.sentences)
+        if record.labellings and not is_cut_alike and (fitted := recut(record, text)):
+            (labelled, unplaced), homes = fitted, dict(enumerate(text.sentences))
+        for index in homes.keys() & labelled.labellings.keys():
+            spans = labelled.labellings[index].labels.spans
             edges = {edge for span in spans for piece in span.ranges for edge in piece}
-            if edges.difference(*rows[index].tokens):
-                rows[index] = sentence_retokenise(sentence=rows[index], edges=edges)
-        self._write_labels(record, text.row, rows)
-        if unplaced := len(record.labellings.keys() - rows.keys()):
+            if edges.difference(*homes[index].tokens):
+                homes[index] = sentence_retokenise(sentence=homes[index], edges=edges)
+        self._write_labels(labelled, text.row, homes)
+        if unplaced:
             self._note(
                 pure.title,
                 f"it is cut differently here, so {counted(unplaced, 'labelled sentence')} found no place",
@@ -211,7 +216,7 @@ class Storer:
         if record.gold or record.meanings:
             text = DocumentText(text.row)
             same_formulae = [(f.fid, f.tex) for f in pure.formulae] == [(f.fid, f.tex) for f in text.formulae]
-            if same_formulae and len(rows) == len(pure.sentences) == len(text.sentences):
+            if same_formulae and is_cut_alike:
                 self._write_gold(record, text)
             else:
                 self._note(

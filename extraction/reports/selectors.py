@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Length
 from django.utils.safestring import SafeString
 
 from annotation.corpora.markup import label_highlights, sentence_html
@@ -10,9 +11,11 @@ from annotation.corpora.models import Document
 from annotation.corpora.selectors import DocumentText
 from annotation.gold.models import Change
 from annotation.gold.selectors import document_gold
+from annotation.labels.blindness import still_asked
 from annotation.labels.models import Annotation, Curation
 from annotation.labels.selectors import curations_current, curations_in_use
 from annotation.text.labels import Labels
+from defreview.accounts.access import Access
 from defreview.accounts.models import Project
 from extraction.learning.methods import TERMS
 from extraction.reports.models import IdentifierOutcome, Run, SentenceOutcome
@@ -52,6 +55,18 @@ def comparison(outcome: SentenceOutcome, count_name: str = "") -> Comparison:
         sentence_html(sentence, label_highlights(Labels.from_json(outcome.expected))),
         sentence_html(sentence, label_highlights(Labels.from_json(outcome.predicted), "suggested")),
     )
+
+
+def asked_again(access: Access) -> Q:
+    """The outcomes whose text has gone back to the queue since the run, and may come to this member."""
+    start = OuterRef("sentence__start")
+    successors = still_asked(access).filter(
+        document=OuterRef("sentence__document"),
+        start__lt=start + Length(OuterRef("sentence__text")),
+        start__gt=start - Length("sentence__text"),
+    )
+    is_asked = Exists(still_asked(access).filter(pk=OuterRef("sentence")))
+    return Q(is_asked) | (Q(sentence__retired_at__isnull=False) & Exists(successors))
 
 
 @dataclass(frozen=True)

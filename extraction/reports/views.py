@@ -21,7 +21,14 @@ from extraction.learning.models import Task
 from extraction.reports.forms import EvaluationForm, GoldForm, UploadForm
 from extraction.reports.identifier_runs import gold_pinned, run_rescore, run_upload
 from extraction.reports.models import IdentifierOutcome, Run
-from extraction.reports.selectors import accepted_since, comparison, published_beside, random_sample, runs_of
+from extraction.reports.selectors import (
+    accepted_since,
+    asked_again,
+    comparison,
+    published_beside,
+    random_sample,
+    runs_of,
+)
 from extraction.reports.services import DEFAULT_FOLDS, EVALUATE, MAX_FOLDS, evaluation_enqueue
 from extraction.reports.summaries import LEVELS, headline
 
@@ -88,17 +95,18 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
 @project_view(*READERS)
 def run(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     found = get_object_or_404(runs_of(access.project), pk=pk)
-    details = _term_details if found.task == Task.TERMS else _identifier_details
+    is_terms = found.task == Task.TERMS
+    details = _term_details(request, access, found) if is_terms else _identifier_details(request, found)
     context = {"run": found, "headline": headline(found.scores), "published": published_beside([found])}
-    return render(request, f"reports/{found.task}_run.html", context | details(request, found))
+    return render(request, f"reports/{found.task}_run.html", context | details)
 
 
-def _term_details(request: HttpRequest, run: Run) -> dict[str, Any]:
+def _term_details(request: HttpRequest, access: Access, run: Run) -> dict[str, Any]:
     counts, shown = run.scores["counts"], request.GET.get("show", "sentence-fp")
     if shown not in counts:
         raise Http404
     outcomes = run.sentence_outcomes.filter(counts__has_key=shown).select_related("sentence").order_by("pk")
-    page = Paginator(outcomes, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(outcomes.exclude(asked_again(access)), ITEMS_PER_PAGE).get_page(request.GET.get("page"))
     level, kind = shown.split("-")
     return {
         "levels": [
@@ -109,6 +117,7 @@ def _term_details(request: HttpRequest, run: Run) -> dict[str, Any]:
         "shown_title": f"{LEVELS[level]} {TERM_KINDS[kind]}",
         "page": page,
         "items": [comparison(outcome, shown) for outcome in page],
+        "hidden": outcomes.count() - page.paginator.count,
         "sample": random_sample(run),
     }
 
