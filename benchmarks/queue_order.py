@@ -71,7 +71,7 @@ def simulate(
         recent = [texts[number] for number in labelled[-ordering.size :]]
         for place in ordering.places(waiting, texts, served=len(labelled), recent=recent):
             labelled.append(place.id)
-            examples.append(replace(pool[place.id], picked=place.reason in (LIKELY, UNCERTAIN)))
+            examples.append(replace(pool[place.id], picked=place.reason == UNCERTAIN))
 
         with suppress(NotEnoughLabels):
             labeller = make_labeller(model, seed).fit(examples)

@@ -32,7 +32,8 @@ def pytest_collection_modifyitems(config, items):
     """Mark the tests that use the database, so that a second run can repeat just those on PostgreSQL."""
     for item in items:
         uses_it = DATABASE_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("django_db")
-        if uses_it and not item.get_closest_marker("one_database"):
+        # What a browser adds to the tests of the views does not depend on the database.
+        if uses_it and "page_for" not in item.fixturenames and not item.get_closest_marker("one_database"):
             item.add_marker(pytest.mark.database)
     if config.getoption("--postgresql") and not os.environ.get("DEFREVIEW_TEST_DATABASE_URL"):
         reason = "no PostgreSQL server in DEFREVIEW_TEST_DATABASE_URL"

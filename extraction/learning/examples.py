@@ -16,7 +16,7 @@ from extraction.learning.models import Task
 from extraction.learning.parsing import Syntax, parses_of
 from extraction.learning.selection import MIN_DOCUMENTS, TrainingSet, is_set_aside
 from extraction.terms import Example
-from extraction.terms.ordering import LIKELY, UNCERTAIN
+from extraction.terms.ordering import UNCERTAIN
 
 
 def curations_of(project: Project) -> list[Curation]:
@@ -37,7 +37,7 @@ def examples_of(
             Labels.from_json(curation.annotation.labels),
             "" if are_few or sentence.document.collection else sentence.document.content_hash,
             context,
-            picked=curation.annotation.queue_reason in (LIKELY, UNCERTAIN),
+            picked=curation.annotation.queue_reason == UNCERTAIN,
         )
         for curation, sentence, parse, context in zip(
             curations, sentences, parses_of(sentences, syntax, progress), contexts_of(sentences), strict=True

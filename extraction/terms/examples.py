@@ -30,7 +30,7 @@ class Example:
     """Examples of one `document` share a fold; with none, the sentence stands alone.
 
     `context` comes from `contexts_in`. With none, the sentence stands in for its document.
-    It is `picked` if it was labelled because of what a model made of it, and so is no fair sample.
+    It is `picked` if it was labelled because a model was unsure of it, and so is no fair sample.
     """
 
     sentence: Sentence

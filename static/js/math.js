@@ -48,7 +48,8 @@ function render(element) {
 
 /** Typeset the formulae under `root`: at once if KaTeX is here already. One that fails shows its source. */
 export async function typeset(root) {
-  const elements = root.querySelectorAll("[data-tex]:not(.typeset, .as-source)");
+  // A closed dialog waits, or the guidelines' examples would fetch KaTeX for every Label page.
+  const elements = root.querySelectorAll("[data-tex]:not(.typeset, .as-source, dialog:not([open]) *)");
   if (!elements.length) return;
   if (!window.katex) await katexReady().catch(() => (loading = null));
   if (window.katex) elements.forEach(render);

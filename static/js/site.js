@@ -40,6 +40,7 @@ document.addEventListener("htmx:configRequest", (event) => {
   event.detail.headers["X-CSRFToken"] = csrfToken();
 });
 document.addEventListener("htmx:afterSwap", () => typeset(document));
+new MutationObserver(() => typeset(document)).observe(document.body, { subtree: true, attributeFilter: ["open"] });
 document.addEventListener("htmx:sendError", (event) => {
   if (!isPoll(event)) toast("The server cannot be reached, so nothing was changed.");
 });

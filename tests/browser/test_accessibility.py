@@ -1,6 +1,5 @@
 """axe-core on every screen. The screens are found by asking every route, so a new one cannot be left out."""
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -32,7 +31,6 @@ def is_screen(client, url):
     return response.status_code == 200 and not response.streaming and response.text.startswith("<!doctype")
 
 
-@pytest.mark.one_database
 def test_no_screen_has_a_serious_violation(client, page_for, settings, project, lead, annotator):
     settings.PARSER = "none"
     ids = fill(project, lead)
@@ -65,7 +63,6 @@ def test_no_screen_has_a_serious_violation(client, page_for, settings, project, 
     assert found == []
 
 
-@pytest.mark.one_database
 def test_a_violation_would_be_found(page_for, lead):
     page = page_for(lead)
     page.goto("/")

@@ -81,10 +81,10 @@ def version(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 @project_view(Role.LEAD)
 def edit(request: HttpRequest, access: Access, number: int | None = None) -> HttpResponse:
     """With a number, the edit starts from that version's text."""
-    if request.method == "POST":
-        return _submitted(request, access)
     today = guidelines_of(access.project)
     start = today if number is None else _version_or_404(access, number)
+    if request.method == "POST":
+        return _submitted(request, access)
     form = GuidelinesForm(initial={"markdown": start.markdown, "base": today.version})
     return render(request, "labels/guidelines_edit.html", {"form": form, "preview": start.html})
 

@@ -62,6 +62,7 @@ def test_a_failed_download_says_why_and_makes_no_project(db, served, files, mess
     assert not Project.objects.exists()
 
 
+@pytest.mark.one_database
 def test_without_a_network_the_button_fails_readably_and_an_upload_does_the_job(client, lead, served):
     client.force_login(lead)
     assert "GPL-2.0" in client.get("/corpora/").text
@@ -80,6 +81,7 @@ def test_without_a_network_the_button_fails_readably_and_an_upload_does_the_job(
     assert label_counts(Project.objects.get(slug="w00")).curated == 2184
 
 
+@pytest.mark.one_database
 def test_the_identifier_gold_comes_with_its_articles_and_exports_as_it_came(db):
     command("corpora", "add", "identifier-gold", "--from", shared_path("data"))
     project = Project.objects.get(slug="identifier-gold")

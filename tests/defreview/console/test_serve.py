@@ -15,6 +15,7 @@ from tests.support.site import wait_for
 HEAVY = ("torch", "stanza", "spacy", "transformers", "sklearn", "scipy")
 
 
+@pytest.mark.one_database
 def test_the_wheel_serves_outside_the_checkout_and_restarts_its_worker(site):
     wheel = next(WheelBuilder(str(ROOT)).build(directory=str(site.folder), versions=["standard"]))
     with zipfile.ZipFile(wheel) as archive:
@@ -42,6 +43,7 @@ def test_the_wheel_serves_outside_the_checkout_and_restarts_its_worker(site):
     assert "Traceback" not in site.log
 
 
+@pytest.mark.one_database
 def test_a_busy_port_is_a_message(site):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         result = site.run("serve", "--port", busy.getsockname()[1], "--no-browser", status=1)
@@ -61,6 +63,7 @@ def test_the_web_process_loads_no_learning_library():
     ("name", "value"),
     [("DEFREVIEW_LEASE_SECONDS", "1m"), ("REDIS_URL", "localhost"), ("DATABASE_URL", "mysql://db")],
 )
+@pytest.mark.one_database
 def test_a_bad_setting_is_a_message(site, name, value):
     site.environment[name] = value
     assert f"{name} must" in site.run("export", "demo", status=1).stderr

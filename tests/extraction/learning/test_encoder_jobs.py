@@ -19,6 +19,7 @@ def waiting(project):
     return sorted(jobs.values_list("lane", "arguments__name"))
 
 
+@pytest.mark.one_database
 def test_the_encoder_trains_in_the_slow_lane_and_the_crf_keeps_up_beside_it(
     client, project, lead, tiny_checkpoint, monkeypatch
 ):

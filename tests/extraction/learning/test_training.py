@@ -67,6 +67,7 @@ def test_the_crf_takes_over_and_a_lead_can_roll_back(client, project, lead, trai
         assert suggesters(trained) == {expected}
 
 
+@pytest.mark.one_database
 def test_it_retrains_after_enough_new_labels_with_one_run_queued(client, project, lead, trained):
     waiting = project.jobs.filter(kind="train", status="queued")
     accept(trained[:19], lead)
@@ -80,6 +81,7 @@ def test_it_retrains_after_enough_new_labels_with_one_run_queued(client, project
     assert suggesters(trained[:25]) == {("crf", 1, 2)}
 
 
+@pytest.mark.one_database
 def test_a_rejected_suggestion_stays_gone_after_a_retrain(client, project, lead, trained):
     """Case 11."""
     reject(trained[:1], lead)
@@ -144,6 +146,7 @@ def test_whole_documents_are_set_aside_once_there_are_ten(project):
 
 
 @pytest.mark.parametrize("fault", ["features", "file"])
+@pytest.mark.one_database
 def test_a_version_that_cannot_be_used_is_retrained(project, trained, fault):
     if fault == "features":
         ModelVersion.objects.update(feature_version="older")
@@ -216,6 +219,7 @@ def test_labels_uploaded_onto_text_that_is_there_start_a_retrain(client, project
     assert str(live_version(project, "terms")) == "crf v1"
 
 
+@pytest.mark.one_database
 def test_the_button_trains_even_if_the_waiting_run_is_no_longer_due(client, project, lead):
     add_lines(project, *labelled_rows(15))
     Project.objects.update(retrain_after=0)

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -26,9 +27,15 @@ def examples(definitions):
     ]
 
 
+def trained(checkpoint):
+    # A network that starts from nothing needs more steps than a pretrained one.
+    with mock.patch("extraction.terms.finetuning.STEPS_TO_STOP_AT", (400,)):
+        return make_labeller("encoder", checkpoint=checkpoint).fit(examples(100))
+
+
 @pytest.fixture(scope="module")
 def encoder(tiny_checkpoint):
-    return make_labeller("encoder", checkpoint=tiny_checkpoint).fit(examples(100))
+    return trained(tiny_checkpoint)
 
 
 def test_it_learns_wordings_that_it_has_not_seen_together(encoder):
@@ -40,8 +47,7 @@ def test_it_learns_wordings_that_it_has_not_seen_together(encoder):
 
 
 def test_one_seed_gives_one_model(encoder, tiny_checkpoint):
-    twin = make_labeller("encoder", checkpoint=tiny_checkpoint).fit(examples(100))
-    assert twin.predict(examples(5)) == encoder.predict(examples(5))
+    assert trained(tiny_checkpoint).predict(examples(5)) == encoder.predict(examples(5))
 
 
 def test_every_word_of_a_long_sentence_is_read_once(encoder):
