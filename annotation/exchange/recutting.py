@@ -81,7 +81,8 @@ def recut(record: Record, text: DocumentText) -> tuple[Record, int] | None:
         far_links = (led(far) for far in labels.far_links if far.sentence in numbers)
         return whole, Labels(tuple(spans), labels.links, tuple(far_links))
 
-    labellings, unplaced = {}, set()
+    labellings = {}
+    unplaced: set[int] = set()
     for given, stored in _blocks(theirs, ours):
         sources = [source(number) for number in given if number in record.labellings]
         for index, labels in zip(stored, carried(sources, [rows[n] for n in stored], starts), strict=True):

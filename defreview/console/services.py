@@ -24,7 +24,11 @@ DEMO_DESCRIPTION = (
 def demo_ensure(progress: Progress) -> Project:
     """Repeatable, so a first start that was interrupted is completed by the next."""
     project = projects_existing().filter(description=DEMO_DESCRIPTION).first()
-    project = project or project_create(name="Demo", description=DEMO_DESCRIPTION)
+    if project is None:
+        project = project_create(name="Demo", description=DEMO_DESCRIPTION)
+        # A newcomer should meet a plain definition first, and not the model's worst doubt.
+        project.queue_order = Project.Order.DOCUMENT
+        project.save(update_fields=["queue_order"])
     reading = file_read(settings.DEMO_FILE.read_bytes(), settings.DEMO_FILE.name, progress=progress)
     reading_store(
         project=project, reading=reading, source=None, credit="Demo (model-labelled)", progress=progress

@@ -15,8 +15,8 @@ from extraction.learning.selectors import live_version, usable_archive
 from extraction.learning.services import version_activate
 from extraction.learning.training import version_store
 
-_COPIED = ("task", "name", "labels_read_at", "parser", "feature_version", "settings", "seed")
-_COPIED += ("score", "rival", "rival_score", "won")
+_HOW_MADE = ("task", "name", "labels_read_at", "parser", "feature_version", "settings", "seed")
+_HOW_CHOSEN = ("score", "rival", "rival_score", "won")
 
 
 def sources_for(project: Project, user: User) -> list[Project]:
@@ -51,7 +51,7 @@ def model_borrow(*, project: Project, source: Project, progress: Progress) -> Mo
     archive = theirs and usable_archive(theirs, syntax_of(project, progress).key)
     if not archive or (own and not own.is_borrowed):
         return None
-    copied = {name: getattr(theirs, name) for name in _COPIED}
+    copied = {name: getattr(theirs, name) for name in (*_HOW_MADE, *_HOW_CHOSEN)}
     version = version_store(
         project=project, archive=archive, progress=progress, basis=BORROWED, position=0, examples=0, **copied
     )

@@ -66,7 +66,7 @@ def asked_again(access: Access) -> Q:
         start__gt=start - Length("sentence__text"),
     )
     is_asked = Exists(still_asked(access).filter(pk=OuterRef("sentence")))
-    return Q(is_asked) | (Q(sentence__retired_at__isnull=False) & Exists(successors))
+    return Q(is_asked) | Q(Exists(successors), sentence__retired_at__isnull=False)
 
 
 @dataclass(frozen=True)
