@@ -1,5 +1,6 @@
 """The `defreview` command: a short list of Django management commands."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -24,7 +25,13 @@ COMMANDS = {
 }
 
 
+def collect_garbage_seldom() -> None:
+    """At Python's own pace, looking for cycles takes a quarter of an import's time."""
+    gc.set_threshold(20_000)
+
+
 def manage() -> None:
+    collect_garbage_seldom()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "defreview.settings")
     try:
         # Django would put off a fault of the settings, and then call the command unknown.

@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from defreview.cli import collect_garbage_seldom
+
 pytest_plugins = [
     "tests.support.cast",
     "tests.support.browser",
@@ -10,6 +12,7 @@ pytest_plugins = [
     "tests.support.checkpoints",
 ]
 
+collect_garbage_seldom()
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

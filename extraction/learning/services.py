@@ -29,7 +29,7 @@ def training_enqueue(*, project: Project, task: str, name: str = "", user: User 
 def training_ask(*, project: Project, task: str, name: str, user: User) -> Job:
     trained = METHODS[task].trained
     if name and name not in trained:
-        raise Refusal(f"The models that can be trained are {', '.join(trained)}.")
+        raise Refusal(f"The models for {task} that can be trained are {', '.join(trained)}.")
     # Named as an automatic run would be, so that the two never wait side by side.
     name = "" if name == name_to_retrain(project, task) else name
     return training_enqueue(project=project, task=task, name=name, user=user)
