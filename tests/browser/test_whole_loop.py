@@ -5,6 +5,7 @@ import re
 from itertools import product
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.cast import PASSWORD
@@ -81,6 +82,7 @@ def evaluate(page, site, task, model):
     page.get_by_role("link", name=model, exact=True).click()
 
 
+@pytest.mark.one_database
 def test_import_label_retrain_correct_evaluate_export(site, new_context):
     spacy_parser()
     page = new_context().new_page()

@@ -181,6 +181,7 @@ def test_the_csv_keeps_a_spreadsheets_formula_as_text(project, text, expert):
     assert gold_csv(project, None).splitlines() == [f"{gold_of(text, 1).qid},Relativity,c,'=1+1"]
 
 
+@pytest.mark.one_database
 def test_the_published_gold_exports_the_same_and_its_known_errors_are_found(project, expert):
     folder = shared_path("data/identifier-gold")
     corpus = CORPORA["identifier-gold"]

@@ -56,6 +56,7 @@ def suggesters(sentences):
     return {(row.model, row.version, len(row.labels["spans"])) for row in found}
 
 
+@pytest.mark.one_database
 def test_the_crf_takes_over_and_a_lead_can_roll_back(client, project, lead, trained):
     assert suggesters(trained) == {("crf", 1, 2)}
     version = ModelVersion.objects.get()
@@ -172,6 +173,7 @@ def test_changing_the_parser_parses_and_retrains_before_it_switches(client, proj
     assert "another parser" in client.post("/p/algebra/models/terms/1/activate/", follow=True).text
 
 
+@pytest.mark.one_database
 def test_too_few_labels_are_a_message_and_no_failed_job(project):
     with pytest.raises(CommandError, match="no curated labels and no gold"):
         command("train", "algebra")
@@ -184,6 +186,7 @@ def test_too_few_labels_are_a_message_and_no_failed_job(project):
         command("train", "algebra", "--model", "rules")
 
 
+@pytest.mark.one_database
 def test_the_svm_retrains_from_the_gold_and_prelabels_every_formula(project, settings):
     """The patterns take the noun before an identifier for its meaning; in this gold it never is."""
     spacy_parser()
@@ -210,6 +213,7 @@ def test_the_svm_retrains_from_the_gold_and_prelabels_every_formula(project, set
     assert answers == {("q", "torque"), ("r", "width")}
 
 
+@pytest.mark.one_database
 def test_labels_uploaded_onto_text_that_is_there_start_a_retrain(client, project, lead):
     rows = labelled_rows(15)
     add_lines(project, *({"document": row["document"], "text": row["text"]} for row in rows))

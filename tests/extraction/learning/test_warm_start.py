@@ -42,6 +42,7 @@ def test_a_new_project_suggests_with_a_copy_that_outlives_its_source(client, pro
     assert [(row.model, len(row.labels["spans"])) for row in found] == [("crf", 2)] * 7
 
 
+@pytest.mark.one_database
 def test_a_source_with_no_model_lends_its_labels(project, source):
     assert "is live" in command("train", "algebra", "--start-from", "source")[0]
     assert (live_version(project, "terms").is_borrowed, source.model_versions.count()) == (True, 0)
