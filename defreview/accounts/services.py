@@ -14,10 +14,10 @@ INVITATION_LIFE = timedelta(days=7)
 MAX_NAME = 200
 
 
-def _checked_name(name: str, whose: str) -> str:
+def checked_name(name: str, whose: str, longest: int = MAX_NAME) -> str:
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-        raise Refusal(f"A {whose}'s name takes 1 to {MAX_NAME} printable characters.")
+    if not 0 < len(name) <= longest or not name.isprintable():
+        raise Refusal(f"A {whose}'s name takes 1 to {longest} printable characters.")
     return name
 
 
@@ -27,7 +27,7 @@ def contributor_of(user: User) -> Contributor:
 
 def contributor_named(name: str) -> Contributor:
     """A contributor without an account. A file cannot speak for a user, even one of the same name."""
-    return Contributor.objects.get_or_create(user=None, name=_checked_name(name, "contributor"))[0]
+    return Contributor.objects.get_or_create(user=None, name=checked_name(name, "contributor"))[0]
 
 
 def project_lock(project_id: int) -> None:
@@ -42,7 +42,7 @@ def project_require_active(project: Project) -> None:
 
 @transaction.atomic
 def project_create(*, name: str, lead: User | None = None, slug: str = "", description: str = "") -> Project:
-    name = _checked_name(name, "project")
+    name = checked_name(name, "project")
     stem = slug or slugify(name)[:60].strip("-") or "project"
     taken = set(Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     choices = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
@@ -54,7 +54,7 @@ def project_create(*, name: str, lead: User | None = None, slug: str = "", descr
 
 
 def project_update(*, project: Project, name: str, description: str, retrain_after: int) -> None:
-    project.name = _checked_name(name, "project")
+    project.name = checked_name(name, "project")
     project.description = description
     project.retrain_after = retrain_after
     project.save(update_fields=["name", "description", "retrain_after"])

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from defreview.accounts.models import ApiToken, User
 from defreview.accounts.selectors import token_hash
-from defreview.errors import Refusal
+from defreview.accounts.services import checked_name
 
 # It lets people, and scanners for leaked secrets, tell what the string is.
 PREFIX = "defreview_"
@@ -22,9 +22,7 @@ def tokens_of(user: User) -> QuerySet[ApiToken]:
 
 
 def token_create(*, user: User, name: str) -> str:
-    name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME or not name.isprintable():
-        raise Refusal(f"A token's name takes 1 to {MAX_NAME} printable characters.")
+    name = checked_name(name, "token", MAX_NAME)
     token = PREFIX + secrets.token_urlsafe(32)
     ApiToken.objects.create(user=user, name=name, token_hash=token_hash(token))
     return token

@@ -5,9 +5,9 @@ from dataclasses import replace
 from annotation.labels.selectors import curations_in_use
 from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
-from extraction.learning.examples import examples_of
+from extraction.learning.examples import examples_divided, examples_of
 from extraction.learning.parsing import Syntax
-from extraction.learning.selection import BORROWED, MIN_DOCUMENTS, TrainingSet, is_set_aside
+from extraction.learning.selection import BORROWED, MIN_DOCUMENTS, TrainingSet
 from extraction.learning.selectors import warm_source
 from extraction.terms.borrowing import FILLED_TO, apart_from, lending_order, room_beside
 
@@ -33,6 +33,4 @@ def warmed(project: Project, data: TrainingSet, syntax: Syntax, progress: Progre
     examples = sorted(apart_from(data.items, examples), key=lambda each: lending_order(each.sentence.text))
     if len(data.items) >= FEWEST_OWN:
         return replace(data, borrowed=examples)
-    return TrainingSet(
-        examples, [is_set_aside(each.document or each.sentence.text) for each in examples], BORROWED
-    )
+    return examples_divided(examples, BORROWED)

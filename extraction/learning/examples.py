@@ -68,8 +68,12 @@ def training_set(
         aside = [is_set_aside(document.content_hash) for document in documents]
         return TrainingSet(articles_of(documents, syntax, position, progress), aside, "documents")
     examples = examples_of(curations_of(project), syntax, progress, min_documents=MIN_DOCUMENTS)
+    return examples_divided(examples, grouping_of(examples))
+
+
+def examples_divided(examples: Sequence[Example], basis: str) -> TrainingSet:
     aside = [is_set_aside(example.document or example.sentence.text) for example in examples]
-    return TrainingSet(examples, aside, grouping_of(examples))
+    return TrainingSet(examples, aside, basis)
 
 
 def grouping_of(examples: Sequence[Example]) -> str:

@@ -16,13 +16,14 @@ from extraction.scoring.tokens import Counts, compare
 from extraction.terms import Example, Labeller, Prediction
 from extraction.terms.borrowing import with_borrowed
 from extraction.terms.crf import EVALUATION_ONLY
+from extraction.terms.encoder import ENCODER
 from extraction.terms.validation import predict_folds
 
 # For each class that is scored, each item's tp, fp and fn.
 Tally = list[list[Triple]]
 SELECTION_FOLDS = 5
 # These train in the slow lane.
-SLOW_MODELS = ("encoder",)
+SLOW_MODELS = (ENCODER,)
 # What a computation raises when its input, or its checkpoint, is wanting.
 TOO_LITTLE = (terms.NotEnoughLabels, terms.CheckpointUnavailable, identifiers.NotEnoughGold)
 

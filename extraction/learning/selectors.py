@@ -22,10 +22,15 @@ def live_version(project: Project, task: str) -> ModelVersion | None:
     return project.model_versions.filter(task=task, is_live=True).first()
 
 
+def live_or_default_name(project: Project, task: str) -> str:
+    live = live_version(project, task)
+    return live.name if live else METHODS[task].default
+
+
 def name_to_retrain(project: Project, task: str) -> str:
     """The live model, unless it is slow: the quick one then keeps up beside it."""
-    live = live_version(project, task)
-    return live.name if live and live.name not in SLOW_MODELS else METHODS[task].default
+    name = live_or_default_name(project, task)
+    return METHODS[task].default if name in SLOW_MODELS else name
 
 
 def warm_source(project: Project) -> Project | None:

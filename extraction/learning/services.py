@@ -11,7 +11,8 @@ from defreview.jobs.models import Job
 from defreview.jobs.services import ACTIVE, job_enqueue
 from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN, TRAIN_SLOWLY
 from extraction.learning.methods import METHODS, SLOW_MODELS
-from extraction.learning.models import ModelVersion, ParserPin, Task
+from extraction.learning.models import ModelVersion, Task
+from extraction.learning.parsing import pin_of
 from extraction.learning.selectors import labels_since_training, live_version, name_to_retrain, versions_of
 from extraction.syntax import PARSERS
 
@@ -75,7 +76,7 @@ def version_activate(*, project: Project, task: str, version: ModelVersion | Non
 
 def version_choose(*, project: Project, task: str, version: ModelVersion | None) -> None:
     """A lead's choice, which may be of a version from before the parser was changed."""
-    pin = ParserPin.objects.filter(project=project).first()
+    pin = pin_of(project)
     if version and pin and version.parser.split()[0].lower() != pin.name:
         raise Refusal(f"{version} was trained with another parser. Train a new version.")
     version_activate(project=project, task=task, version=version)

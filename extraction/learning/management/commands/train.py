@@ -8,20 +8,14 @@ from defreview.errors import Refusal
 from defreview.jobs.child import ComputationRefused
 from defreview.jobs.commands import SiteCommand
 from extraction.learning.borrowing import is_judge_of_its_own
-from extraction.learning.methods import METHODS
 from extraction.learning.models import Task
-from extraction.learning.selectors import live_version, log_position, warm_source
+from extraction.learning.selectors import live_or_default_name, log_position, warm_source
 from extraction.learning.training import model_train, verdict
 from extraction.learning.warming import model_borrow, warm_start_set
 
 
 def _has_labels(project: Project, task: str) -> bool:
     return bool(log_position(project, task) or (task == Task.TERMS and warm_source(project)))
-
-
-def _usual_name(project: Project, task: str) -> str:
-    live = live_version(project, task)
-    return live.name if live else METHODS[task].default
 
 
 class Command(SiteCommand):
@@ -46,7 +40,7 @@ class Command(SiteCommand):
                 self.say(f"{version}, a copy from “{source.name}”, is live.")
                 if not options["model"] and not is_judge_of_its_own(project):
                     return
-        names = [_usual_name(project, task) for task in Task if _has_labels(project, task)]
+        names = [live_or_default_name(project, task) for task in Task if _has_labels(project, task)]
         if options["model"]:
             names = [options["model"]]
         if not names:
