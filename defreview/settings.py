@@ -47,7 +47,11 @@ INSTALLED_APPS = [
     "annotation.gold",
     "annotation.exchange",
     "extraction.learning",
+    "extraction.learning.namespaces",
     "extraction.reports",
+    "extraction.reports.diagnosis",
+    "extraction.reports.glossary",
+    "extraction.reports.insights",
     "extraction.ondemand",
     "defreview.console",
 ]

@@ -16,5 +16,9 @@ urlpatterns = [
     path(IN_PROJECT, include("annotation.labels.urls")),
     path(IN_PROJECT, include("annotation.gold.urls")),
     path(IN_PROJECT, include("extraction.learning.urls")),
+    path(IN_PROJECT, include("extraction.learning.namespaces.urls")),
     path(IN_PROJECT, include("extraction.reports.urls")),
+    path(IN_PROJECT, include("extraction.reports.diagnosis.urls")),
+    path(IN_PROJECT, include("extraction.reports.glossary.urls")),
+    path(IN_PROJECT, include("extraction.reports.insights.urls")),
 ]

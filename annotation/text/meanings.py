@@ -75,6 +75,7 @@ class Candidate:
 
     `answer` marks those that the model stands by; the others only fill an expert's list. `place` and
     `mention` locate the definiens and the identifier, and `link` is the wiki page that the words link to.
+    `inferred_from` is empty for a meaning read in the text, and else says in words where it comes from.
     """
 
     identifier: str
@@ -85,4 +86,5 @@ class Candidate:
     place: Place | None = None
     mention: Place | None = None
     link: str = ""
+    inferred_from: str = ""
     wikidata: str = ""

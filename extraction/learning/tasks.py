@@ -22,12 +22,13 @@ from extraction.learning.kinds import (
     TRAIN,
     TRAIN_SLOWLY,
 )
+from extraction.learning.linking import documents_link
 from extraction.learning.models import Task
 from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, syntax_obtain, syntax_of
 from extraction.learning.ranking import ranking_enqueue
 from extraction.learning.selectors import name_to_retrain, warm_source
 from extraction.learning.services import slow_training_enqueue_if_due, training_enqueue, training_is_due
-from extraction.learning.suggesting import documents_link, sentences_parse, sentences_suggest
+from extraction.learning.suggesting import sentences_parse, sentences_suggest
 from extraction.learning.switching import parser_switch
 from extraction.learning.training import model_train, verdict
 from extraction.learning.warming import model_borrow

@@ -11,6 +11,7 @@ from defreview.accounts.services import invitation_create
 from extraction.learning.services import training_enqueue
 from extraction.reports.models import IdentifierOutcome
 from extraction.reports.services import evaluation_enqueue
+from tests.support.areas import AREAS
 from tests.support.cast import make_user
 from tests.support.corpus import definition_row, gold_row, labelled_rows
 from tests.support.documents import add_lines
@@ -52,7 +53,7 @@ def fill(project, lead):
     def ids(rows):
         return list(rows.values_list("pk", flat=True))
 
-    return {
+    own = {
         "documents/": [ring.document_id, text.row.pk],
         "sentences/": [ring.pk],
         "curate/": [ring.pk],
@@ -68,6 +69,7 @@ def fill(project, lead):
         "guidelines/": [1],
         "models/WORD/": [1],
     }
+    return own | {words: numbers for area in AREAS for words, numbers in area.fill(project, lead).items()}
 
 
 def numbers_for(route, ids):

@@ -5,6 +5,7 @@ import re
 from django.urls import URLResolver, get_resolver
 
 from defreview.accounts.models import Role
+from tests.support.areas import AREAS
 
 A, E, L = Role.values
 IN_PROJECT = "p/<slug:slug>/"
@@ -40,7 +41,12 @@ _BY_ROLES = {
         agreement/ agreement/disagreements/ agreement/agreement.csv
         models/ models/start/ models/parser/ models/WORD/train/ models/WORD/N/activate/""",
 }
-PROJECT = {route.strip("."): set(roles) for roles, routes in _BY_ROLES.items() for route in routes.split()}
+PROJECT = {
+    route.strip("."): set(roles)
+    for table in (_BY_ROLES, *(area.ROUTES for area in AREAS))
+    for roles, routes in table.items()
+    for route in routes.split()
+}
 
 
 def routes_served(patterns=None, prefix=""):

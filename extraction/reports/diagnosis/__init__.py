@@ -1,0 +1,1 @@
+"""Where a model fails, and why: errors, thresholds, explanations and spot checks."""

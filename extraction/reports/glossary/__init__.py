@@ -1,0 +1,1 @@
+"""The terms of a project, merged and ranked, and its documents' notation."""
