@@ -1,7 +1,18 @@
 import pytest
 from lxml import etree
 
-from defreview.charts import BASE, Series, bar_chart, line_chart
+from defreview.charts import (
+    BASE,
+    TOP,
+    Bar,
+    Curve,
+    Mark,
+    Series,
+    bar_chart,
+    curve_chart,
+    line_chart,
+    ranking_chart,
+)
 from defreview.downloads import csv_download
 
 
@@ -41,6 +52,34 @@ def test_a_line_passes_over_gaps_and_text_stays_text():
     assert chart.xpath("//title/text()")[0] == "<i>, <u>: 50%"
     assert chart.xpath("//@aria-label") == ['"<b>'] and not chart.xpath("//@style")
     assert ticks(line_chart("Nothing", [], [])) == ["0", "1"]
+
+
+def test_a_curve_has_numeric_axes_a_band_and_a_mark():
+    curve = Curve("<u>", [(100, 0.5), (400, 0.6)], [(0.4, 0.6), (0.5, 0.8)])
+    html = curve_chart("Title", [curve], across="Labels", up="F1", mark=Mark("<b>", 100, 0.4))
+    chart = etree.fromstring(html)
+    assert ticks(html) == ["0.4", "0.5", "0.6", "0.7", "0.8"]
+    assert chart.xpath("//polyline/@points") == ["25.0,122.5 100.0,85.0"]
+    assert chart.xpath("//polygon/@points") == [f"25.0,{BASE}.0 100.0,122.5 100.0,{TOP}.0 25.0,85.0"]
+    assert chart.xpath("//g[@class='mark']/text/text()") == ["<b>"]
+
+
+@pytest.mark.parametrize("points", [[], [(0, 0)], [(3, 0.5), (5, 0.5)]])
+def test_a_flat_or_empty_curve_starts_at_zero(points):
+    assert ticks(curve_chart("Title", [Curve("a", points)], across="x", up="y"))[0] == "0"
+
+
+def test_a_ranking_is_scaled_to_its_furthest_end():
+    bars = [Bar("<i>", 2, (1, 4)), Bar("b", 0, reference=3)]
+    chart = etree.fromstring(ranking_chart("Title", bars, reference="Paper"))
+    assert chart.xpath("//rect/@width | //line/@x2 | //circle/@cx") == [
+        "50.00%",
+        "100.00%",
+        "0.00%",
+        "75.00%",
+    ]
+    assert chart.xpath("//span/text()") == ["<i>", "2", "b", "0", "95% interval", "Paper"]
+    assert not etree.fromstring(ranking_chart("Nothing", [])).xpath("//figcaption")
 
 
 def test_in_a_download_text_stays_text_and_numbers_stay_numbers():
