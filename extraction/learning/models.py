@@ -56,6 +56,16 @@ class WarmStart(models.Model):
         return f"Warm start from {self.source}"
 
 
+class Threshold(models.Model):
+    """The chance of a definition from which trained term models suggest one. With none, each has its own."""
+
+    project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="threshold")
+    percent = models.PositiveSmallIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.percent}%"
+
+
 class ModelVersion(models.Model):
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="model_versions")
     task = models.CharField(max_length=20, choices=Task)

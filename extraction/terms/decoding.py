@@ -12,7 +12,7 @@ from extraction.scoring.tokens import Counts
 from extraction.syntax.phrases import without_edge_punctuation
 from extraction.terms.chains import Marginals
 from extraction.terms.clauses import parallel_clauses
-from extraction.terms.examples import Example, Prediction
+from extraction.terms.examples import THRESHOLDS, Example, Prediction
 
 SENTENCE_THRESHOLDS = tuple(step / 50 for step in range(2, 46))
 # Chosen on DEFT.
@@ -41,13 +41,17 @@ class Decoder:
     def decode(self, sentence: Sentence, marginals: Marginals) -> Prediction:
         score = strength(marginals)
         probability = logistic(self.slope * logit(score) + self.intercept)
-        if score >= self.threshold:
-            words = sentence.words
-            found = _spans(words, marginals, _parts(words, marginals), self.term_share, self.definition_share)
-            if pairs := [pair for terms, definitions in found for pair in _pairs(terms, definitions)]:
-                terms, definitions = zip(*pairs, strict=True)
-                return Prediction(labels_over(sentence, terms, definitions, pairs), probability)
-        return Prediction(Labels(), 1 - probability)
+        is_sure, is_possible = score >= self.threshold, probability >= THRESHOLDS[0] / 100
+        labels = self._labels(sentence, marginals) if is_sure or is_possible else Labels()
+        if is_sure and labels.spans:
+            return Prediction(labels, probability)
+        return Prediction(Labels(), 1 - probability, labels)
+
+    def _labels(self, sentence: Sentence, marginals: Marginals) -> Labels:
+        words = sentence.words
+        found = _spans(words, marginals, _parts(words, marginals), self.term_share, self.definition_share)
+        pairs = [pair for terms, definitions in found for pair in _pairs(terms, definitions)]
+        return labels_over(sentence, [pair[0] for pair in pairs], [pair[1] for pair in pairs], pairs)
 
 
 def strength(marginals: Marginals) -> float:

@@ -11,6 +11,8 @@ from extraction.syntax.parses import Parse
 from extraction.terms.context import Context
 
 Progress = Callable[[float], None]
+# The thresholds to choose from, in per cent. Below the lowest, a model does not even look for pairs.
+THRESHOLDS = range(5, 100, 5)
 
 
 def no_progress(fraction: float) -> None:
@@ -43,14 +45,27 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    """`labels` hold linked pairs or nothing. `confidence` is in there being, or not being, a definition."""
+    """`labels` hold linked pairs or nothing. `confidence` is in there being, or not being, a definition.
+
+    `withheld` are the pairs that the model found but was not sure enough of.
+    """
 
     labels: Labels
     confidence: float
+    withheld: Labels = field(default_factory=Labels, compare=False, repr=False)
 
     @property
     def chance_of_definition(self) -> float:
         return self.confidence if self.labels.has_pair else 1 - self.confidence
+
+    def at(self, percent: int | None) -> "Prediction":
+        """As if the model marked the sentences with at least that chance. None leaves its own choice."""
+        if percent is None:
+            return self
+        chance, pairs = self.chance_of_definition, self.labels if self.labels.has_pair else self.withheld
+        if pairs.has_pair and chance >= percent / 100:
+            return Prediction(pairs, chance)
+        return Prediction(Labels(), 1 - chance, pairs)
 
 
 class Labeller(Protocol):
