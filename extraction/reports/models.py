@@ -14,6 +14,8 @@ class Run(models.Model):
     model = models.CharField(max_length=300)
     # None for an upload.
     folds = models.PositiveSmallIntegerField(null=True)
+    # How many were asked for, if there was too little to fill them.
+    folds_asked = models.PositiveSmallIntegerField(null=True)
     # How many of them were scored, if not all.
     only_folds = models.PositiveSmallIntegerField(null=True)
     # Whether "documents" or "sentences" were dealt into the folds.
@@ -39,6 +41,8 @@ class Run(models.Model):
     size = models.PositiveIntegerField()
     # What `evaluate --json` prints. Empty, and the run hidden, until every outcome is stored.
     scores = models.JSONField(default=dict)
+    # For the feature ranking: its balanced accuracy on the candidates, less chance.
+    merit = models.FloatField(null=True)
     started_by = models.ForeignKey(User, null=True, on_delete=models.SET_NULL, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -90,3 +94,22 @@ class IdentifierOutcome(models.Model):
 
     def __str__(self) -> str:
         return f"{self.identifier}: {self.definiens}"
+
+
+class LearningCurve(models.Model):
+    """A model's cross-validated score when it learns from ever larger shares of the training folds."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="learning_curves")
+    task = models.CharField(max_length=20, choices=Task)
+    model = models.CharField(max_length=40)
+    folds = models.PositiveSmallIntegerField()
+    seed = models.IntegerField()
+    parser = models.CharField(max_length=200)
+    feature_version = models.CharField(max_length=40)
+    position = models.PositiveBigIntegerField()
+    # The fields of each `curves.Point`, the smallest first.
+    points = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Learning curve of {self.model}"

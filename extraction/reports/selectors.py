@@ -1,8 +1,8 @@
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, TextField, When
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Length
 from django.utils.safestring import SafeString
 
@@ -20,10 +20,8 @@ from defreview.accounts.models import Project
 from extraction.learning.methods import TERMS
 from extraction.reports.models import IdentifierOutcome, Run, SentenceOutcome
 from extraction.reports.published import PUBLISHED, Published
-from extraction.reports.summaries import LEVELS
-from extraction.scoring.intervals import macro_f1_interval
+from extraction.reports.tallies import term_scores
 from extraction.scoring.policy import accepts
-from extraction.scoring.tokens import Counts, Outcome, TermScores
 from extraction.terms import Prediction
 from extraction.terms.contradictions import CONFIDENT, contradicts
 from extraction.terms.ordering import RANDOM
@@ -77,11 +75,12 @@ class Sample:
     scores: dict[str, object]
 
 
-def _outcome(counts: dict[str, int]) -> Outcome:
-    kinds = ("tp", "fp", "fn")
-    return Outcome(
-        **{level: Counts(*(counts.get(f"{level}-{kind}", 0) for kind in kinds)) for level in LEVELS}
-    )
+def resampled_with(run: Run) -> Combinable:
+    """The group of a sentence's outcome: its document, or else its text."""
+    if run.folded != "documents":
+        return F("sentence__text")
+    alone = When(sentence__document__collection=True, then="sentence__text")
+    return Case(alone, default="sentence__document__content_hash", output_field=TextField())
 
 
 def random_sample(run: Run) -> Sample | None:
@@ -91,18 +90,9 @@ def random_sample(run: Run) -> Sample | None:
     answers = Annotation.objects.filter(
         is_drawn, sentence=OuterRef("sentence"), created_at__lte=run.created_at
     )
-    unit = "sentence__document" if run.folded == "documents" else "sentence"
-    groups = defaultdict(list)
-    for group, counts in (
-        run.sentence_outcomes.filter(Exists(answers)).order_by("pk").values_list(unit, "counts")
-    ):
-        groups[group].append(_outcome(counts))
-    if not groups:
-        return None
-    pooled = [TermScores.pool(outcomes) for outcomes in groups.values()]
-    classes = [[astuple(each.term) for each in pooled], [astuple(each.definition) for each in pooled]]
-    scores = TermScores.pool(pooled).to_json() | {"macro_f1_interval": macro_f1_interval(classes, run.seed)}
-    return Sample(sum(map(len, groups.values())), scores)
+    drawn = run.sentence_outcomes.filter(Exists(answers)).order_by("pk")
+    rows = list(drawn.values_list(resampled_with(run), "counts"))
+    return Sample(len(rows), term_scores(rows, run.seed)) if rows else None
 
 
 def run_to_doubt_by(project: Project) -> Run | None:

@@ -9,6 +9,7 @@ LEVELS = {
     "definition": "Definition tokens",
     "sentence": "Sentences",
     "span": "Exact spans",
+    "overlap": "Overlapping spans",
 }
 RATIOS = ("precision", "recall", "f1")
 

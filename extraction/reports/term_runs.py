@@ -1,10 +1,9 @@
 """Cross-validating a term model on a project's curated labels."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 
+from annotation.labels.models import Curation
 from defreview.accounts.models import Project, User
 from defreview.errors import Refusal
 from defreview.jobs.child import in_child
@@ -14,10 +13,8 @@ from extraction.learning.methods import TERMS, TOO_LITTLE
 from extraction.learning.parsing import Syntax
 from extraction.reports.models import Run, SentenceOutcome
 from extraction.reports.runs import SEED, corpus_of, run_store
+from extraction.reports.tallies import group_of, sentence_counts, term_scores
 from extraction.scoring.calibration import Calibration
-from extraction.scoring.intervals import macro_f1_interval
-from extraction.scoring.tokens import Outcome, TermScores, compare
-from extraction.terms import Example
 from extraction.terms.checkpoints import chosen_checkpoint
 from extraction.terms.encoder import ENCODER
 from extraction.terms.validation import predict_folds
@@ -38,18 +35,11 @@ class Variation:
 USUAL = Variation()
 
 
-def _named_counts(outcome: Outcome) -> dict[str, int]:
-    return {f"{level}-{kind}": n for level, counts in asdict(outcome).items() for kind, n in counts.items()}
-
-
-def _interval(examples: Sequence[Example], outcomes: Sequence[Outcome]) -> tuple[float, float]:
-    groups = defaultdict(list)
-    for example, outcome in zip(examples, outcomes, strict=True):
-        groups[example.document or example.sentence.text].append(outcome)
-    pooled = [TermScores.pool(group) for group in groups.values()]
-    return macro_f1_interval(
-        [[astuple(p.term) for p in pooled], [astuple(p.definition) for p in pooled]], SEED
-    )
+def curations_required(project: Project) -> list[Curation]:
+    curations = curations_of(project)
+    if not curations:
+        raise Refusal(f"“{project.name}” has no curated labels to evaluate on. Label some sentences first.")
+    return curations
 
 
 def terms_evaluate(
@@ -62,9 +52,7 @@ def terms_evaluate(
     user: User | None,
     progress: Progress,
 ) -> Run:
-    curations = curations_of(project)
-    if not curations:
-        raise Refusal(f"“{project.name}” has no curated labels to evaluate on. Label some sentences first.")
+    curations = curations_required(project)
     examples = examples_of(curations, syntax, progress.part(0, 0.1), min_documents=MIN_DOCUMENTS)
     folding = progress.part(0.1, 1)
     by_index = in_child(
@@ -72,7 +60,7 @@ def terms_evaluate(
         lambda done: folding.update(done, f"Cross-validating {name}"),
         TOO_LITTLE,
     )
-    folds = min(folds, len({example.document or example.sentence.text for example in examples}))
+    folds = min(folds, len(set(map(group_of, examples))))
     position, folded = max(curation.pk for curation in curations), grouping_of(examples)
     only_folds = variation.only_folds if len(by_index) < len(examples) else None
     curations, examples = [curations[n] for n in by_index], [examples[n] for n in by_index]
@@ -81,11 +69,8 @@ def terms_evaluate(
         [found.chance_of_definition for found in predictions], [each.labels.has_pair for each in examples]
     )
     pairs = zip(examples, predictions, strict=True)
-    outcomes = [compare(example.sentence, example.labels, found.labels) for example, found in pairs]
-    pooled = TermScores.pool(outcomes)
-    scores = pooled.to_json() | {
-        "macro_f1_interval": _interval(examples, outcomes),
-        "counts": _named_counts(pooled),
+    outcomes = [sentence_counts(example.sentence, example.labels, found.labels) for example, found in pairs]
+    scores = term_scores(zip(map(group_of, examples), outcomes, strict=True), SEED) | {
         "brier": calibration.brier,
         "calibration_error": calibration.expected_error,
         "folds": folds,
@@ -116,7 +101,7 @@ def terms_evaluate(
             expected=curation.annotation.labels,
             predicted=found.labels.to_json(),
             confidence=found.confidence,
-            counts={name: count for name, count in _named_counts(outcome).items() if count},
+            counts=outcome,
         )
         for curation, found, outcome in zip(curations, predictions, outcomes, strict=True)
     ]

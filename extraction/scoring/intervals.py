@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 Triple = tuple[int, int, int]
+# For each class, each group's tp, fp and fn. Every class lists the same groups in the same order.
+Classes = Sequence[Sequence[Triple]]
 RESAMPLES = 1000
 
 
@@ -11,33 +13,30 @@ def f1_interval(counts: Sequence[Triple], seed: int) -> tuple[float, float]:
     return macro_f1_interval([counts], seed)
 
 
-def macro_f1_interval(classes: Sequence[Sequence[Triple]], seed: int) -> tuple[float, float]:
-    """The interval of the mean F1 of the classes. Each class lists the same groups in the same order.
+def macro_f1_interval(classes: Classes, seed: int) -> tuple[float, float]:
+    """The interval of the mean F1 of the classes.
 
     Fewer than two groups say nothing about the spread, so the interval is then all of 0 to 1.
     """
     return _interval([classes], seed) if len(classes[0]) > 1 else (0.0, 1.0)
 
 
-def gain_interval(
-    classes: Sequence[Sequence[Triple]], rival: Sequence[Sequence[Triple]], seed: int
-) -> tuple[float, float]:
+def gain_interval(classes: Classes, rival: Classes, seed: int) -> tuple[float, float]:
     """The interval of one system's mean F1 less its rival's, on the same groups."""
     return _interval([classes, rival], seed) if len(classes[0]) > 1 else (-1.0, 1.0)
 
 
-def _interval(systems: Sequence[Sequence[Sequence[Triple]]], seed: int) -> tuple[float, float]:
+def _interval(systems: Sequence[Classes], seed: int) -> tuple[float, float]:
     """Of the first system's score, less the second's if there is one."""
     import numpy as np
 
     counts = np.array(systems, dtype=float)
     size = counts.shape[2]
     generator = np.random.default_rng(seed)
-    values = []
-    for _ in range(RESAMPLES):
-        weights = np.bincount(generator.integers(size, size=size), minlength=size)
-        tp, fp, fn = np.moveaxis(weights @ counts, -1, 0)
-        scores = np.mean(2 * tp / np.maximum(2 * tp + fp + fn, 1), axis=1)
-        values.append(scores[0] - scores[1:].sum())
-    low, high = np.quantile(values, [0.025, 0.975])
+    sums = [
+        np.bincount(generator.integers(size, size=size), minlength=size) @ counts for _ in range(RESAMPLES)
+    ]
+    tp, fp, fn = np.moveaxis(np.array(sums), -1, 0)
+    scores = np.mean(2 * tp / np.maximum(2 * tp + fp + fn, 1), axis=2)
+    low, high = np.quantile(scores[:, 0] - scores[:, 1:].sum(axis=1), [0.025, 0.975])
     return float(low), float(high)
