@@ -16,11 +16,28 @@ HOME = environment.home_folder()
 
 SECRET_KEY = environment.secret_key(HOME)
 DEBUG = False
+PUBLIC_URL, _public_host = environment.public_address()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed("DEFREVIEW_HOSTS")]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(_public_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+
+BEHIND_HTTPS = PUBLIC_URL.startswith("https://")
+TRUSTED_PROXY = environment.trusted_proxy(default="127.0.0.1" if BEHIND_HTTPS else "")
+if BEHIND_HTTPS:
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+UPGRADE_BACKUPS = environment.whole_number("DEFREVIEW_UPGRADE_BACKUPS", 3, least=0)
 
 DEMO_FILE = ASSETS / "fixtures" / "demo.jsonl"
 
@@ -116,8 +133,10 @@ USE_TZ = True
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} [{processName}] {name}: {message}", "style": "{"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "root": {"handlers": ["stderr"], "level": environment.log_level()},
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

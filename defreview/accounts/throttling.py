@@ -1,5 +1,6 @@
 """Limits on failed sign-ins. They are rows, so that they hold across processes and restarts."""
 
+import ipaddress
 import unicodedata
 from datetime import timedelta
 
@@ -14,6 +15,7 @@ WINDOW = timedelta(minutes=15)
 LIMITS = {"both": 5, "by_name": 30, "by_address": 100}
 # Longer than any user's name.
 NAME_READ = 200
+ADDRESS_READ = 64
 
 
 def _hash(name: str) -> str:
@@ -22,12 +24,21 @@ def _hash(name: str) -> str:
     return salted_hmac("sign-in", name, algorithm="sha256").hexdigest()
 
 
+def _place(address: str) -> str:
+    """An IPv6 client has a whole network of addresses to choose from."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address[:ADDRESS_READ]
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
+
+
 def attempt_admit(*, name: str, address: str) -> bool:
     """Whether the password may be checked. The attempt then counts as failed until it is cleared."""
     SignInAttempt.objects.filter(created_at__lt=timezone.now() - WINDOW).delete()
     # Written before the count, so that attempts sent at the same moment see each other.
-    attempt = SignInAttempt.objects.create(name_hash=_hash(name), address=address)
-    named, here = Q(name_hash=attempt.name_hash), Q(address=address)
+    attempt = SignInAttempt.objects.create(name_hash=_hash(name), address=_place(address))
+    named, here = Q(name_hash=attempt.name_hash), Q(address=attempt.address)
     counts = SignInAttempt.objects.filter(named | here).aggregate(
         both=Count("pk", filter=named & here),
         by_name=Count("pk", filter=named),
@@ -41,4 +52,4 @@ def attempt_admit(*, name: str, address: str) -> bool:
 
 def attempts_clear(*, name: str, address: str | None = None) -> None:
     attempts = SignInAttempt.objects.filter(name_hash=_hash(name))
-    (attempts if address is None else attempts.filter(address=address)).delete()
+    (attempts if address is None else attempts.filter(address=_place(address))).delete()

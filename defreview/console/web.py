@@ -1,8 +1,10 @@
 """The web server's process."""
 
 import socket
+from typing import Any
 
 import waitress
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from annotation.formats.reading import MAX_FILE_BYTES
@@ -13,6 +15,16 @@ THREADS = 8
 MAX_REQUEST_BYTES = 2 * MAX_FILE_BYTES
 
 
+def proxy_options() -> dict[str, Any]:
+    """Waitress drops the forwarding headers of everyone but the trusted proxy."""
+    # A proxy that does not name the scheme would otherwise send browsers round in redirects.
+    options: dict[str, Any] = {"url_scheme": "https" if settings.BEHIND_HTTPS else "http"}
+    if settings.TRUSTED_PROXY:
+        options["trusted_proxy"] = settings.TRUSTED_PROXY
+        options["trusted_proxy_headers"] = {"x-forwarded-for", "x-forwarded-proto"}
+    return options
+
+
 def serve_web(listener: socket.socket) -> None:
     """The supervisor owns the socket, so requests wait rather than fail while this process restarts."""
     waitress.serve(
@@ -21,4 +33,5 @@ def serve_web(listener: socket.socket) -> None:
         threads=THREADS,
         max_request_body_size=MAX_REQUEST_BYTES,
         ident="DefReview",
+        **proxy_options(),
     )

@@ -28,6 +28,7 @@ class Command(SiteCommand):
         parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
         parser.add_argument("--port", type=int, default=8000, help="0 takes any free port")
         parser.add_argument("--no-browser", action="store_true", help="do not open the site")
+        parser.add_argument("--no-workers", action="store_true", help="leave the jobs to `defreview worker`")
 
     def run(self, **options: Any) -> None:
         host, port = options["host"], options["port"]
@@ -40,7 +41,7 @@ class Command(SiteCommand):
         name = socket.gethostname() if host in EVERY_INTERFACE else f"[{host}]" if ":" in host else host
         # The web process reads its settings anew.
         os.environ["DEFREVIEW_HOSTS"] = ",".join([*listed("DEFREVIEW_HOSTS"), name])
-        address = f"http://{name}:{listener.getsockname()[1]}"
+        address = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
         lines = [f"DefReview is at {address}/ and keeps its data in {settings.HOME}. Ctrl-C stops it."]
         if not User.objects.exists():
             demo_ensure(self.progress)
@@ -56,4 +57,5 @@ class Command(SiteCommand):
                 threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
         web = Program("web server", "defreview.console.web.serve_web", (listener,))
-        supervise([web, *map(worker_program, Lane.values)], announce)
+        lanes = [] if options["no_workers"] else Lane.values
+        supervise([web, *map(worker_program, lanes)], announce)
