@@ -69,6 +69,8 @@ class SentenceOutcome(models.Model):
     sentence = models.ForeignKey(Sentence, on_delete=models.CASCADE, related_name="+")
     expected = models.JSONField()
     predicted = models.JSONField()
+    # The pairs that the model was not sure enough of. None in runs from before these were kept.
+    withheld = models.JSONField(null=True)
     confidence = models.FloatField()
     # Its counts that are not 0, by names such as "term-fp".
     counts = models.JSONField()

@@ -100,6 +100,7 @@ def terms_evaluate(
             sentence=curation.sentence,
             expected=curation.annotation.labels,
             predicted=found.labels.to_json(),
+            withheld=found.withheld.to_json(),
             confidence=found.confidence,
             counts=outcome,
         )
