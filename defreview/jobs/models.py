@@ -34,6 +34,9 @@ class Job(models.Model):
     interruptions = models.PositiveSmallIntegerField(default=0)
     lease_until = models.DateTimeField(null=True)
     announced_at = models.DateTimeField(null=True)
+    # Of a job that workers share: how many chunks have been cut off it, and the work of the last one.
+    chunks_cut = models.PositiveIntegerField(default=0, db_default=0)
+    last_cut = models.JSONField(null=True)
     fraction = models.FloatField(null=True)
     # What is being done, what came of it, or why it failed.
     message = models.TextField(blank=True)
@@ -63,6 +66,20 @@ class Job(models.Model):
     @property
     def can_retry(self) -> bool:
         return self.status in (self.Status.FAILED, self.Status.CANCELLED)
+
+
+class Chunk(models.Model):
+    """A part of a shared job that has been begun and not finished. Their ids are in the job's order."""
+
+    job = models.ForeignKey(Job, on_delete=models.CASCADE, related_name="chunks")
+    work = models.JSONField()
+    attempt = models.PositiveIntegerField(default=1)
+    interruptions = models.PositiveSmallIntegerField(default=0)
+    # Empty once its worker has given it back.
+    lease_until = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Chunk {self.pk} of job {self.job_id}"
 
 
 class Worker(models.Model):
