@@ -52,7 +52,7 @@ _OUTRANKED = "the labels that people curated here stay, and these are one more a
 def content_hash(document: documents.Document) -> str:
     """The same for the same words, whatever the file's format, its name or the cuts between sentences."""
     # Without spaces, since a sentence can be split where there is none.
-    letters = "".join(word for sentence in document.sentences for word in sentence.text.split())
+    letters = "".join("".join(sentence.text.split()) for sentence in document.sentences)
     return hashlib.sha256(unicodedata.normalize("NFC", letters).encode()).hexdigest()
 
 

@@ -11,6 +11,7 @@ from annotation.formats.problems import InputError, Note, Notify
 
 MAX_NESTING = 32
 _MAX_COUNT = 2**31 - 1
+_decode = json.JSONDecoder(strict=False).decode
 
 T = TypeVar("T")
 Choice = TypeVar("Choice", bound=str)
@@ -29,7 +30,7 @@ class Fields:
     @classmethod
     def parse(cls, text: str, source: str, line: int | None, notify: Notify) -> "Fields":
         try:
-            data = json.loads(text, strict=False)
+            data = _decode(text)
         except json.JSONDecodeError as error:
             cause = f"not one whole JSON object ({error.msg.removesuffix(' at')} at column {error.colno})"
             raise InputError(source, line or error.lineno, cause) from error
@@ -108,13 +109,13 @@ class Fields:
         return value
 
     def child(self, key: str) -> "Fields":
-        return replace(self, data=self._get(key, dict, "an object", {}), path=self._path_to(key))
+        return self._within(self._get(key, dict, "an object", {}), key)
 
     def children(self, key: str) -> list["Fields"]:
         items = self.items(key)
         if not all(isinstance(item, dict) for item in items):
             raise self.error(f'"{key}" must be a list of objects')
-        return [replace(self, data=item, path=self._path_to(f"{key}[{n}]")) for n, item in enumerate(items)]
+        return [self._within(item, f"{key}[{n}]") for n, item in enumerate(items)]
 
     def cleaned(self, value: Any, depth: int = 0) -> Any:
         """The value without what a database refuses: NULs, lone surrogates, NaN and infinity."""
@@ -133,17 +134,17 @@ class Fields:
         return value
 
     def _get(self, key: str, kind: type[T], description: str, default: T | None) -> T:
-        if key not in self:
-            if default is None:
-                raise self.error(f'"{key}" is missing')
-            return default
-        value = self.data[key]
-        if not isinstance(value, kind):
+        value = self.data.get(key)
+        if isinstance(value, kind):
+            return value
+        if value is not None and key in self:
             raise self.error(f'"{key}" must be {description}')
-        return value
+        if default is None:
+            raise self.error(f'"{key}" is missing')
+        return default
 
-    def _path_to(self, key: str) -> str:
-        return f"{self.path}.{key}" if self.path else key
+    def _within(self, data: dict[str, Any], key: str) -> "Fields":
+        return Fields(data, self.source, self.line, self.notify, f"{self.path}.{key}" if self.path else key)
 
     def _placed(self, message: str) -> str:
         return f"in {self.path}, {message}" if self.path else message

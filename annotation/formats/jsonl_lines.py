@@ -32,7 +32,8 @@ class Line:
         self.text = fields.text("text")
         self.tokens = self._pairs(fields, "tokens")
         if "tokens" in fields:
-            self._formulae = [(start, end) for start, end in self.tokens if is_formula(self.text[start:end])]
+            tokens = self.tokens if "$" in self.text else []
+            self._formulae = [(start, end) for start, end in tokens if is_formula(self.text[start:end])]
         else:
             self._formulae = list(find_formulae(self.text))
         self.spans = [self._span(span, labels[span.verbatim("label")]) for span in fields.children("spans")]
@@ -143,12 +144,14 @@ class Line:
             text = self.text[start:end]
             tokens = self.tokens or tokenise(text, formulae=ranges_within(self._formulae, start, end))
             edges = [edge for piece in ranges_within(pieces, start, end) for edge in piece]
-            sentence = Sentence(text, split_tokens(tokens, edges), tuple(own_marks))
+            sentence = Sentence(
+                text, split_tokens(tokens, edges), tuple(own_marks), id="" if sentences else self.id
+            )
             try:
                 check_length(sentence)
             except SentenceTooLongError as error:
                 raise self.fields.error(str(error)) from error
-            sentences.append(sentence if sentences else replace(sentence, id=self.id))
+            sentences.append(sentence)
         return ranges, sentences
 
 

@@ -1,9 +1,10 @@
 from collections.abc import Sequence
+from uuid import uuid4
 
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.corpora.inserting import rows_insert
+from annotation.corpora.inserting import columns_insert, rows_insert
 from annotation.corpora.models import Document, Sentence
 from annotation.corpora.services import batches
 from annotation.labels.models import Annotation, Curation, QueueItem
@@ -45,10 +46,16 @@ def labels_import_first(
     *, project: Project, contributor: Contributor, labelled: Sequence[tuple[Sentence, Labels]], curated: bool
 ) -> None:
     """For sentences without labels, in a document that is still hidden. Its appearing settles the queue."""
-    rows = [_imported(sentence, contributor, labels) for sentence, labels in labelled]
-    rows_insert(rows)
+    sentences = [sentence.pk for sentence, _ in labelled]
+    annotations = columns_insert(
+        Annotation(contributor=contributor, source=Annotation.Source.IMPORT),
+        client_id=[uuid4() for _ in labelled],
+        sentence_id=sentences,
+        labels=[labels.normalised().to_json() for _, labels in labelled],
+    )
     if curated:
-        rows_insert([_curation(project, row.sentence_id, row.pk) for row in rows])
+        curation = Curation(project=project, method=Curation.Method.IMPORTED)
+        columns_insert(curation, sentence_id=sentences, annotation_id=annotations)
 
 
 @transaction.atomic
