@@ -120,6 +120,7 @@ def _candidate(fields: Fields, fid: int | None, line: Line, lines: Lines) -> Can
         place=_place(fields, "place", line, lines),
         mention=_place(fields, "mention", line, lines),
         link=fields.text("link", ""),
+        inferred_from=fields.text("inferred_from", ""),
         wikidata=fields.text("wikidata", "", longest=MAX_ITEM_LENGTH),
     )
 

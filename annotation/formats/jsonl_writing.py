@@ -122,6 +122,7 @@ def _candidate(candidate: Candidate, home: int, document: Document) -> Json:
             place=_place(candidate.place, home, document),
             mention=_place(candidate.mention, home, document),
             link=candidate.link,
+            inferred_from=candidate.inferred_from,
         )
     )
 

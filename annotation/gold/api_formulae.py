@@ -40,6 +40,9 @@ class Candidate(Shown):
     place: Stretch | None = Field(description=PLACE)
     score: float
     answer: bool = Field(description="The model stands by it. The others only fill the list.")
+    inferred_from: str = Field(
+        "", description="Where it comes from, in words. Empty if it was read in the text."
+    )
 
 
 class Identifier(Shown):

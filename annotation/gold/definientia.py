@@ -3,7 +3,7 @@
 Their places are offsets in the document, which stay true when sentences are split or joined.
 """
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from annotation.corpora.selectors import DocumentText
 from annotation.formats import gold_json
@@ -34,6 +34,8 @@ class Offer(TypedDict):
     mention: list[int] | None
     link: str
     wikidata: str
+    # Lists that an earlier release stored lack it.
+    inferred_from: NotRequired[str]
 
 
 def wording(definiens: Stored) -> str:
@@ -86,4 +88,5 @@ def stored_candidate(text: DocumentText, candidate: Candidate, position: int) ->
         mention=_offsets(text, candidate.mention),
         link=candidate.link,
         wikidata=candidate.wikidata,
+        inferred_from=candidate.inferred_from,
     )

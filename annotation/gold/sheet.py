@@ -50,16 +50,23 @@ def decisions_json(formula: Formula, ledger: Ledger) -> Json:
 
 
 def _candidate(offer: Offer) -> Json:
+    source = offer.get("inferred_from", "")
     definiens = Stored(
         text=offer["definiens"],
         wikidata=offer["wikidata"],
         label="",
-        evidence="located" if offer["place"] else "inferred",
+        evidence="located" if offer["place"] and not source else "inferred",
         place=offer["place"],
         aliases=[],
         joined=False,
     )
-    return {"definiens": definiens, "score": offer["score"], "answer": offer["answer"], "link": offer["link"]}
+    return {
+        "definiens": definiens,
+        "score": offer["score"],
+        "answer": offer["answer"],
+        "link": offer["link"],
+        "inferred_from": source,
+    }
 
 
 def _from_other_formulae(

@@ -86,5 +86,5 @@ class Candidate:
     place: Place | None = None
     mention: Place | None = None
     link: str = ""
-    inferred_from: str = ""
     wikidata: str = ""
+    inferred_from: str = ""

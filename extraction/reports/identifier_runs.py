@@ -64,7 +64,7 @@ def scores_of(strict: PolicyScore, lenient: PolicyScore) -> dict[str, Any]:
     return {**strict.to_json(), "f1_interval": strict.interval(SEED), "lenient": lenient.to_json()}
 
 
-def _score_and_store(
+def score_and_store(
     gold: PinnedGold, rows: Sequence[RunRow], progress: Progress, *, by_title: bool = False, **fields: Any
 ) -> Run:
     run = Run(
@@ -118,7 +118,7 @@ def identifiers_evaluate(
         lambda done: folding.update(done, f"Cross-validating {name}"),
         TOO_LITTLE,
     )
-    return _score_and_store(
+    return score_and_store(
         gold,
         rows,
         progress,
@@ -133,7 +133,7 @@ def identifiers_evaluate(
 
 def run_upload(*, gold: PinnedGold, name: str, data: bytes, by_title: bool, user: User) -> Run:
     rows = read_run(data, name)
-    return _score_and_store(gold, rows, Progress(), by_title=by_title, model=name[-300:], started_by=user)
+    return score_and_store(gold, rows, Progress(), by_title=by_title, model=name[-300:], started_by=user)
 
 
 def run_rescore(*, run: Run, version_name: str, user: User) -> Run:
@@ -150,7 +150,7 @@ def run_rescore(*, run: Run, version_name: str, user: User) -> Run:
         for outcome in outcomes
         if outcome.kind != IdentifierOutcome.Kind.FN and (formula := by_pk.get(outcome.formula_id))
     ]
-    return _score_and_store(
+    return score_and_store(
         PinnedGold(run.project, gold.sequence, gold.version, shared),
         rows,
         Progress(),

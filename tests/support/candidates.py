@@ -11,6 +11,7 @@ def document_candidates(text):
             identifier,
             **{key: offer[key] for key in ("definiens", "score", "answer", "fid", "link", "wikidata")},
             **{key: offer[key] and text.place(*offer[key]) for key in ("place", "mention")},
+            inferred_from=offer["inferred_from"],
         )
         for identifier, offer in sorted(offers, key=lambda pair: pair[1]["position"])
     )

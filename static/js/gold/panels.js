@@ -43,6 +43,7 @@ function rowNotes(row) {
   const scope = row.listed && row.shared && (row.own ? "exception" : "document");
   const notes = [
     suggestionOf(row) && "suggested",
+    suggestionOf(row)?.definiens.evidence === "inferred" && "inferred",
     definientia.some((each) => each.wikidata) && "Wikidata",
     definientia.length && definientia.every((each) => each.evidence === "inferred") && "inferred",
     scope,
@@ -102,6 +103,13 @@ export function meaningItems(desk, wikidata, proposalFor) {
   });
 }
 
+/** A model's candidate was read in the text, where pointing at it shows the words, or it was inferred. */
+function originOf({ definiens, inferred_from: source, fid }) {
+  if (fid !== undefined) return "";
+  if (definiens.evidence === "located") return element("span", "origin", ` ${EVIDENCE_NAMES.located}`);
+  return element("span", "origin inferred", source ? ` inferred from ${source}` : " inferred");
+}
+
 /** `offered` gives a candidate's definiens, with the item of its wiki link if that is known. */
 export function candidateItems(desk, wikidata, offered) {
   const taken = new Set(definientiaOf(desk.row).map((each) => nameOf(each, wikidata).toLowerCase()));
@@ -112,7 +120,7 @@ export function candidateItems(desk, wikidata, offered) {
     const label = wikidata.items.get(definiens.wikidata)?.label ?? definiens.label;
     const item = definiens.wikidata ? element("span", "item", ` Wikidata: ${label || definiens.wikidata}`) : "";
     const source = "fid" in candidate ? `formula ${candidate.fid}` : `${Math.round(100 * candidate.score)}%`;
-    const words = element("span", "", element("span", candidate === suggestionOf(desk.row) ? "words suggested" : "words", name), item);
+    const words = element("span", "", element("span", candidate === suggestionOf(desk.row) ? "words suggested" : "words", name), item, originOf(candidate));
     const take = action("take", index, "take", key(`${index + 1}`), words, element("span", "notes", isTaken ? `✓ ${source}` : source));
     const add = Object.assign(action("add", index, "plain add", "+"), { ariaLabel: `Add “${name}” as a further meaning` });
     add.title = `Add as a further meaning (Shift+${index + 1})`;

@@ -94,8 +94,8 @@ def random_record(chance):
 
     def candidate():
         fid = chance.choice([None, *(formula.fid for formula in formulae)])
-        link, item = chance.choice([("", ""), ("Mass", "Q11423")])
-        return Candidate("m", "mass", chance.random(), True, fid, place(), place(), link, item)
+        link, item, source = chance.choice([("", "", "the title"), ("Mass", "Q11423", "")])
+        return Candidate("m", "mass", chance.random(), True, fid, place(), place(), link, item, source)
 
     gold = tuple(
         GoldFormula(
