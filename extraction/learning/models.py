@@ -72,6 +72,8 @@ class ModelVersion(models.Model):
     name = models.CharField(max_length=40)
     number = models.PositiveIntegerField()
     is_live = models.BooleanField(default=False)
+    # When it last went live. The one before steps in for a version whose file is damaged.
+    live_since = models.DateTimeField(null=True)
 
     # The logs are append-only, so a time and a position in its log name the training labels exactly.
     labels_read_at = models.DateTimeField()

@@ -32,9 +32,7 @@ def predictions_for(project: Project, labeller: Labeller, examples: Sequence[Exa
 def threshold_set(*, project: Project, percent: int | None) -> None:
     """Have the open sentences suggested afresh. None gives the choice back to the model."""
     if percent is not None and percent not in THRESHOLDS:
-        raise Refusal(
-            f"The threshold must be from {THRESHOLDS[0]}% to {THRESHOLDS[-1]}%, in steps of {THRESHOLDS.step}."
-        )
+        raise Refusal(f"The threshold must be one of {THRESHOLDS[0]}, {THRESHOLDS[1]} … {THRESHOLDS[-1]}%.")
     project_lock(project.pk)
     if percent == threshold_of(project):
         return
