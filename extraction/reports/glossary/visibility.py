@@ -1,0 +1,30 @@
+"""Which stored pairs count now, and for whom. A rebuild may not have caught up with either."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from annotation.corpora.selectors import documents_in_use
+from annotation.labels.blindness import still_asked
+from annotation.labels.selectors import curations_current
+from defreview.accounts.access import Access
+from defreview.accounts.models import Project
+from extraction.reports.glossary.models import Pair
+
+CONFIRMED = Q(origin=Pair.Origin.CURATED) | ~Q(wording="")
+SOUND = Q(doubt="") | CONFIRMED
+
+
+def pairs_in_use(project: Project, access: Access | None = None) -> QuerySet[Pair]:
+    """Pass the `access` of whoever asks over the network.
+
+    It holds back what they must not see of a sentence that they may still be asked for. Labels that are
+    curated no more are left out for everybody.
+    """
+    pairs = Pair.objects.filter(
+        Q(curation=None) | Exists(curations_current().filter(pk=OuterRef("curation"))),
+        project=project,
+        document__in=documents_in_use(project),
+    )
+    if access is None or not access.is_annotator:
+        return pairs
+    is_asked = Exists(still_asked(access).filter(pk=OuterRef("sentence")))
+    return pairs.filter(Q(bare_from__gt=project.blind_share) | ~is_asked)
