@@ -16,12 +16,14 @@ from extraction.identifiers.namespaces import Namespace, Notation, Usage, conten
 FEWEST_DOCUMENTS = 3
 LEAST_PURITY = 0.8
 # What stands in for purity where there are no categories.
-FEWEST_SHARED_MEANINGS = 2
+FEWEST_SHARED_MEANINGS, SHARE_AGREEING = 2, 1 / 3
 RANK = 100
-# The work of k-means grows with documents times clusters.
-MOST_CLUSTERS = 2000
-STARTS, MOST_DOCUMENTS_RESTARTED = 10, 1000
+STARTS = 30
+# The work of k-means is documents times clusters times starts.
+MOST_CLUSTERS, MOST_WORK = 2000, 20_000_000
 NAMING_MEANINGS = 3
+
+Cluster = tuple[int, ...]
 
 # Wikipedia's editors file articles under these, whatever their subject.
 _HOUSEKEEPING = re.compile(
@@ -35,11 +37,11 @@ class Discovery:
     """Each namespace with its documents, as indices of the notations given.
 
     `documents` counts those that could be compared with another, `categorised` those of them that have a
-    category, and `large_clusters` the clusters with enough documents. `large_purity` is their mean purity,
-    kept or not.
+    category. The clusters are those of the tightest start: the large ones have enough documents, and
+    `large_purity` is their mean purity, kept or not.
     """
 
-    namespaces: tuple[tuple[Namespace, tuple[int, ...]], ...]
+    namespaces: tuple[tuple[Namespace, Cluster], ...]
     documents: int
     categorised: int
     clusters: int
@@ -66,38 +68,48 @@ def discover(
 ) -> Discovery:
     """Keep the clusters of three or more documents whose purity is at least 0.8, the largest first.
 
-    A cluster with too few categories to tell is kept if its documents agree on two meanings.
+    k-means starts many times, and a pure cluster of any start counts unless it overlaps a larger one.
+    Where categories cannot tell, a cluster of the tightest start is kept if it agrees on two meanings.
     """
-    clusters = _clusters(notations, seed)
-    large = [cluster for cluster in clusters if len(cluster) >= FEWEST_DOCUMENTS]
+    clusterings = _clusterings(notations, seed, progress)
+    tightest = clusterings[0]
+    purities = {
+        cluster: _purity([notations[index] for index in cluster])
+        for clusters in (clusterings[:1] if ignore_categories else clusterings)
+        for cluster in clusters
+        if len(cluster) >= FEWEST_DOCUMENTS
+    }
+    pure = {c for c, (_, purity) in purities.items() if (purity or 0) >= LEAST_PURITY}
+    large = [cluster for cluster in tightest if cluster in purities]
+    untested = {cluster for cluster in large if ignore_categories or purities[cluster][1] is None}
     scheme = Subjects(subjects)
-    taken: Counter[str] = Counter()
-    namespaces, purities = [], []
-    for done, cluster in enumerate(sorted(large, key=lambda cluster: (-len(cluster), cluster))):
-        progress(done / len(large))
+    housed: set[int] = set()
+    names: Counter[str] = Counter()
+    namespaces = []
+    for cluster in sorted(pure | untested, key=lambda cluster: (cluster not in pure, -len(cluster), cluster)):
         members = [notations[index] for index in cluster]
-        usages = pooled(members)
-        shared = [usage for usage in usages if usage.documents > 1]
-        category, purity = _purity(members)
-        purities += [] if purity is None else [purity]
-        is_pure = purity is not None and purity >= LEAST_PURITY
-        agrees = len(shared) >= FEWEST_SHARED_MEANINGS and (ignore_categories or purity is None)
-        if usages and (agrees or (is_pure and not ignore_categories)):
-            topics = [name for member in members for name in member.categories]
-            name = scheme.nearest(topics or [usage.definiens for usage in usages])
-            name = name or (category if is_pure else _named_by(shared))
-            taken[name] += 1
-            name = name if taken[name] == 1 else f"{name} ({taken[name]})"
+        usages = pooled(members) if housed.isdisjoint(cluster) else ()
+        shared = _agreed(usages, len(cluster))
+        if usages and (cluster in pure or len(shared) >= FEWEST_SHARED_MEANINGS):
+            housed.update(cluster)
+            category, purity = purities[cluster]
+            if cluster in pure:
+                name = scheme.nearest((member.categories for member in members), category) or category
+            else:
+                meanings = ([answer.definiens for answer in member.answers] for member in members)
+                name = scheme.nearest(meanings) or ", ".join(shared[:NAMING_MEANINGS])
+            names[name] += 1
+            name = name if names[name] == 1 else f"{name}, no. {names[name]}"
             namespaces.append((Namespace(name, usages, purity, category), cluster))
-    compared = [notations[index] for cluster in clusters for index in cluster]
-    categorised = sum(bool(notation.categories) for notation in compared)
+    compared = [notations[index] for cluster in tightest for index in cluster]
+    measured = [purity for cluster in large if (purity := purities[cluster][1]) is not None]
     return Discovery(
         tuple(namespaces),
-        len(compared),
-        categorised,
-        len(clusters),
-        len(large),
-        fmean(purities) if purities else None,
+        documents=len(compared),
+        categorised=sum(bool(notation.categories) for notation in compared),
+        clusters=len(tightest),
+        large_clusters=len(large),
+        large_purity=fmean(measured) if measured else None,
     )
 
 
@@ -110,8 +122,10 @@ def _purity(members: Sequence[Notation]) -> tuple[str, float | None]:
     return next(names[key] for names in filed if key in names), count / len(filed)
 
 
-def _named_by(shared: Iterable[Usage]) -> str:
-    return ", ".join(list(dict.fromkeys(usage.definiens for usage in shared))[:NAMING_MEANINGS])
+def _agreed(usages: Iterable[Usage], size: int) -> list[str]:
+    """The distinct definientia that enough of `size` documents give to one identifier."""
+    enough = max(2, size * SHARE_AGREEING)
+    return list(dict.fromkeys(usage.definiens for usage in usages if usage.documents >= enough))
 
 
 def _features(notation: Notation) -> list[str]:
@@ -121,22 +135,26 @@ def _features(notation: Notation) -> list[str]:
     return [*identifiers, *words]
 
 
-def _clusters(notations: Sequence[Notation], seed: int) -> list[tuple[int, ...]]:
-    """A cluster for every three documents. One that shares no feature with another is in none."""
+def _clusterings(notations: Sequence[Notation], seed: int, progress: Progress) -> list[list[Cluster]]:
+    """The tightest first. A document that shares no feature with another is in no cluster."""
     features = list(map(_features, notations))
     holders = Counter(feature for listed in features for feature in set(listed))
-    shared = {index: [name for name in listed if holders[name] > 1] for index, listed in enumerate(features)}
-    shared = {index: listed for index, listed in shared.items() if listed}
-    count = min(len(shared) // FEWEST_DOCUMENTS, MOST_CLUSTERS)
+    compared = [index for index, listed in enumerate(features) if any(holders[name] > 1 for name in listed)]
+    count = min(len(compared) // FEWEST_DOCUMENTS, MOST_CLUSTERS)
     if count < 2:
-        return [tuple(shared)] if shared else []
-    clusters = defaultdict(list)
-    for index, label in zip(shared, _labels(list(shared.values()), count, seed), strict=True):
-        clusters[label].append(index)
-    return list(map(tuple, clusters.values()))
+        return [[tuple(compared)] if compared else []]
+    clusterings = []
+    for labels in _labellings([features[index] for index in compared], count, seed, progress):
+        clusters = defaultdict(list)
+        for index, label in zip(compared, labels, strict=True):
+            clusters[label].append(index)
+        clusterings.append(list(map(tuple, clusters.values())))
+    return clusterings
 
 
-def _labels(features: Sequence[Sequence[str]], count: int, seed: int) -> list[int]:
+def _labellings(
+    features: Sequence[Sequence[str]], count: int, seed: int, progress: Progress
+) -> list[list[int]]:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.feature_extraction.text import TfidfVectorizer
@@ -145,8 +163,12 @@ def _labels(features: Sequence[Sequence[str]], count: int, seed: int) -> list[in
 
     weights = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(features)
     left, sizes, _ = randomized_svd(weights, min(RANK, *weights.shape), random_state=seed)
-    starts = STARTS if len(features) <= MOST_DOCUMENTS_RESTARTED else 1
-    # Documents that are alike in every feature leave fewer clusters than were asked for, which is right.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        labels = KMeans(count, n_init=starts, random_state=seed).fit_predict(normalize(left * sizes))
-    return list(map(int, labels))
+    points = normalize(left * sizes)
+    starts = max(1, min(STARTS, MOST_WORK // (len(features) * count)))
+    runs = []
+    for start in range(starts):
+        progress(start / starts)
+        # Documents that are alike in every feature leave fewer clusters than were asked for, which is right.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            runs.append(KMeans(count, n_init=1, random_state=seed * STARTS + start).fit(points))
+    return [run.labels_.tolist() for run in sorted(runs, key=lambda run: run.inertia_)]

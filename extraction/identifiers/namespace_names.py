@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from extraction.identifiers.namespaces import content_words
 
 FEWEST_KEYWORDS = 2
-LEAST_SIMILARITY = 0.2
+LEAST_SIMILARITY = 0.3
 
 _NO_KEYWORDS = frozenset(
     content_words("and or in to for with on by as at from etc none above but this section other including")
@@ -38,13 +38,20 @@ class Subjects:
         self._rarity = {word: math.log((len(subjects) + 1) / count) for word, count in holders.items()}
         self._vectors = list(map(self._vector, keywords))
 
-    def nearest(self, texts: Iterable[str]) -> str:
-        """The name and code of the class with the greatest cosine, or nothing if none is near."""
-        wanted = self._vector(_keywords(texts))
+    def nearest(self, documents: Iterable[Iterable[str]], category: str = "") -> str:
+        """The name and code of the class with the greatest cosine, or nothing if none is near.
+
+        Each document gives texts, whose keywords count if another has them too. The class must have a
+        keyword of `category`, if that is given.
+        """
+        holders = Counter(word for texts in documents for word in _keywords(texts))
+        wanted = self._vector({word: count for word, count in holders.items() if count > 1})
+        needed = _keywords([category])
         similarities = {
             subject: sum(vector[word] * wanted[word] for word in sorted(common))
             for subject, vector in zip(self._subjects, self._vectors, strict=True)
             if len(common := vector.keys() & wanted.keys()) >= FEWEST_KEYWORDS
+            and not (needed and common.isdisjoint(needed))
         }
         best = max(similarities, key=similarities.__getitem__, default=None)
         return f"{best.name} ({best.code})" if best and similarities[best] >= LEAST_SIMILARITY else ""

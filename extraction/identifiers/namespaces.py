@@ -133,9 +133,11 @@ def filled(
 def _joined(lent: Sequence[Candidate], own: Sequence[Candidate]) -> list[Candidate]:
     """The namespace's answer leads, and keeps the evidence if the text has the same words."""
     answer, *others = lent
+    for_formulae = [candidate for candidate in own if candidate.fid is not None]
+    own = [candidate for candidate in own if candidate.fid is None]
     read = {candidate.definiens.casefold(): candidate for candidate in own}
     if twin := read.get(answer.definiens.casefold()):
         answer = replace(answer, place=twin.place, mention=twin.mention, link=twin.link or answer.link)
     others = [other for other in others if other.definiens.casefold() not in read]
     kept = [candidate for candidate in own if candidate is not twin]
-    return [answer, *kept[: MOST_CANDIDATES - 1 - len(others)], *others]
+    return [answer, *kept[: MOST_CANDIDATES - 1 - len(others)], *others, *for_formulae]

@@ -57,7 +57,8 @@ class Summary:
             return f"Categories were ignored: such a cluster {agreement}"
         if not counts["categorised"]:
             return f"No document has a category, so purity cannot be measured: such a cluster {agreement}"
-        test = f"Such a cluster is kept if {LEAST_PURITY:.0%} of its documents share a category."
+        test = f"Such a cluster, of this or another start of k-means, is kept if {LEAST_PURITY:.0%} "
+        test += "of its documents share a category."
         if lacking := counts["documents"] - counts["categorised"]:
             test += (
                 f" Documents without one: {lacking:,}. Where fewer than {FEWEST_DOCUMENTS} have one, "
