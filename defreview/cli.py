@@ -22,6 +22,9 @@ COMMANDS = {
     "agreement": "say how far a project's annotators agree",
     "token": "make an API token",
     "password": "set a user's password",
+    "backup": "write the whole site to one file",
+    "restore": "fill a site from a backup",
+    "doctor": "say what is wrong with the site, and how to mend it",
 }
 
 

@@ -1,42 +1,20 @@
 """What every `defreview` command shares."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.db import DatabaseError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError
 from tqdm import tqdm
 
+from defreview.backups.upgrading import site_upgrade
 from defreview.errors import REFUSALS
 from defreview.jobs.progress import Progress
 
-POSTGRESQL_LOCK = int.from_bytes(b"DefRev")
-
-
-@contextmanager
-def _migration_lock() -> Iterator[None]:
-    if connection.vendor != "postgresql":
-        with FileLock(settings.HOME / "migrate.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [POSTGRESQL_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [POSTGRESQL_LOCK])
-
 
 def migrate_as_needed() -> None:
-    with _migration_lock():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+    """For a script that is no command."""
+    site_upgrade(Progress(), tell=lambda text: print(text, file=sys.stderr))
 
 
 class TerminalProgress(Progress):
@@ -66,6 +44,8 @@ class SiteCommand(BaseCommand):
         *("--traceback", "--no-color", "--force-color"),
     }
     uses_database = True
+    # Off for a command that takes the database as it finds it.
+    migrates = True
 
     def run(self, **options: Any) -> None:
         raise NotImplementedError
@@ -91,13 +71,15 @@ class SiteCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.progress = TerminalProgress()
         try:
-            if self.uses_database:
-                migrate_as_needed()
+            if self.uses_database and self.migrates:
+                site_upgrade(self.progress, tell=self.remark)
             self.run(**options)
         except REFUSALS as error:
             raise CommandError(error) from error
         except DatabaseError as error:
-            raise CommandError(f"The database cannot be used: {error}") from error
+            raise CommandError(
+                f"The database cannot be used: {str(error).strip()}\n`defreview doctor` says more."
+            ) from error
         except BrokenPipeError:
             # The reader, `head` say, has had enough; closing stderr spares a complaint at exit.
             sys.stderr.close()

@@ -1,0 +1,1 @@
+"""Backups, which hold a site in the same form whichever database and storage it uses."""

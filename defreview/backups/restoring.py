@@ -1,0 +1,178 @@
+"""Putting a backup in a site's place, in one transaction, so that a failure leaves the site as it was."""
+
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from zipfile import ZipFile, ZipInfo
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management.sql import emit_post_migrate_signal
+from django.db import DataError, IntegrityError, OperationalError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import F
+from django.utils import timezone
+
+from defreview.backups.archive import CHUNK_BYTES, Manifest, archive_checked, file_member, table_member
+from defreview.backups.rows import last_id, last_id_raise, lines_insert
+from defreview.backups.saving import backup_write, dated_name, own_backups
+from defreview.backups.schema import (
+    Migration,
+    Table,
+    files_named,
+    holds_data,
+    migration_lock,
+    migrations_applied,
+    migrations_known,
+    tables_after,
+)
+from defreview.errors import Refusal
+from defreview.jobs.models import Job, Worker
+from defreview.jobs.progress import Progress
+
+TRIES_TO_LOCK = 5
+
+
+def backup_restore(path: Path, *, replace: bool, progress: Progress, tell: Callable[[str], None]) -> Manifest:
+    with archive_checked(path, progress.part(0, 0.1)) as (archive, manifest), migration_lock():
+        present = tables_after(migrations_applied())
+        if not replace:
+            _require_empty(present)
+        with _files_undone_on_failure() as added, _alone(present):
+            if not replace:
+                _require_empty(present)
+            elif holds_data(present):
+                _set_aside(progress.part(0.1, 0.3), tell)
+            replaced_files = files_named(present)
+            # No id is handed out twice: an open page or a job in hand may still name one of the site's.
+            last_ids = {table.name: last_id(table) for table in present}
+            _tables_drop(present)
+            _migrate(manifest.migrations)
+            _tables_fill(archive, manifest, last_ids, progress.part(0.3, 0.9))
+            _migrate(migrations_known())
+            emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
+            _jobs_release()
+            for number, name in enumerate(manifest.files):
+                progress.part(0.9, 1).update(number / len(manifest.files), "Restoring the files")
+                _file_store(archive, name, added)
+        for name in replaced_files.difference(manifest.files, manifest.missing_files):
+            default_storage.delete(name)
+    with connection.cursor() as cursor:
+        # SQLite's log is now as large as the site; PostgreSQL would plan for empty tables.
+        cursor.execute("ANALYZE" if connection.vendor == "postgresql" else "PRAGMA wal_checkpoint(TRUNCATE)")
+    return manifest
+
+
+def _require_empty(tables: Collection[Table]) -> None:
+    if holds_data(tables):
+        raise Refusal(
+            "This site has users or projects already, so nothing was restored. Add --replace to put the "
+            "backup in their place, or set DEFREVIEW_HOME and DATABASE_URL to those of a new site."
+        )
+
+
+def _set_aside(progress: Progress, tell: Callable[[str], None]) -> None:
+    path = own_backups() / dated_name("before-restore")
+    while path.exists():
+        path = path.with_stem(f"{path.stem}+")
+    backup_write(path, progress)
+    tell(f"What the site held until now is in {path}")
+
+
+@contextmanager
+def _files_undone_on_failure() -> Iterator[list[str]]:
+    added: list[str] = []
+    try:
+        yield added
+    except BaseException:
+        for name in added:
+            with suppress(OSError):
+                default_storage.delete(name)
+        raise
+
+
+@contextmanager
+def _alone(tables: Collection[Table]) -> Iterator[None]:
+    """A transaction during which nobody else writes."""
+    # SQLite changes tables only with its checks off, and cannot switch them within a transaction.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        if connection.vendor == "postgresql" and tables:
+            _lock(tables)
+        yield
+
+
+def _lock(tables: Collection[Table]) -> None:
+    for _ in range(TRIES_TO_LOCK):
+        # It can deadlock with a request that takes its tables in another order.
+        with suppress(OperationalError), transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(f"LOCK {', '.join(table.quoted for table in tables)}")
+            return
+    raise Refusal("The site is too busy to be replaced. Stop it, and restore again.")
+
+
+def _tables_drop(tables: Collection[Table]) -> None:
+    with connection.cursor() as cursor:
+        for quoted in (*(table.quoted for table in tables), "django_migrations"):
+            cascade = "CASCADE" if connection.vendor == "postgresql" else ""
+            cursor.execute(f"DROP TABLE IF EXISTS {quoted} {cascade}")
+
+
+def _migrate(wanted: Collection[Migration]) -> None:
+    def settle(step: str, *_: object) -> None:
+        # PostgreSQL alters no table that has checks pending, and no commit comes between these migrations.
+        if step == "apply_success" and connection.vendor == "postgresql":
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, settle)
+    targets = executor.loader.graph.leaf_nodes()
+    plan = [step for step in executor.migration_plan(targets) if (step[0].app_label, step[0].name) in wanted]
+    executor.migrate(targets, plan)
+
+
+def _tables_fill(archive: ZipFile, manifest: Manifest, last_ids: dict[str, int], progress: Progress) -> None:
+    done, place = 0, ""
+    try:
+        for table in tables_after(manifest.migrations):
+            saved, place = manifest.tables[table.name], f" in {table.name}"
+            with connection.cursor() as cursor:
+                # A migration may have made rows, which the backup has too.
+                cursor.execute(f"DELETE FROM {table.quoted}")
+            with archive.open(table_member(table.name)) as lines:
+                for stored in lines_insert(table, saved.columns, lines):
+                    done += stored
+                    progress.update(done / manifest.rows, "Restoring the tables")
+            last_id_raise(table, max(saved.last_id, last_ids.get(table.name, 0)))
+        place = ""
+        connection.check_constraints()
+    except (DataError, IntegrityError, ValueError, TypeError, LookupError) as error:
+        raise Refusal(
+            f"The backup has a row{place} that this database refuses, so nothing was changed: {error}"
+        ) from error
+
+
+def _jobs_release() -> None:
+    """The workers of that moment are gone, and one that runs now must not finish what was rewound."""
+    Worker.objects.all().delete()
+    Job.objects.filter(status=Job.Status.RUNNING).update(attempt=F("attempt") + 1, lease_until=timezone.now())
+
+
+def _is_stored(name: str, member: ZipInfo) -> bool:
+    checksum = 0
+    with default_storage.open(name) as file:
+        for chunk in file.chunks(CHUNK_BYTES):
+            checksum = zlib.crc32(chunk, checksum)
+        return (checksum, file.size) == (member.CRC, member.file_size)
+
+
+def _file_store(archive: ZipFile, name: str, added: list[str]) -> None:
+    member = archive.getinfo(file_member(name))
+    if not default_storage.exists(name):
+        added.append(name)
+    elif _is_stored(name, member):
+        return
+    else:
+        # A name holds its content's hash, or is random, so this copy is damaged.
+        default_storage.delete(name)
+    with archive.open(member) as stream:
+        default_storage.save(name, File(stream))

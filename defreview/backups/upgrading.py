@@ -1,0 +1,50 @@
+"""Bringing the database up to this release."""
+
+import hashlib
+from collections.abc import Callable, Collection
+
+from django.conf import settings
+from django.core.management import call_command
+
+from defreview.backups.saving import UNFINISHED, backup_write, dated_name, own_backups
+from defreview.backups.schema import (
+    Migration,
+    holds_data,
+    migration_lock,
+    migrations_applied,
+    migrations_known,
+    tables_after,
+)
+from defreview.errors import Refusal
+from defreview.jobs.progress import Progress
+
+
+def site_upgrade(progress: Progress, tell: Callable[[str], None]) -> None:
+    with migration_lock():
+        applied = migrations_applied()
+        if applied == migrations_known():
+            return
+        if settings.UPGRADE_BACKUPS and holds_data(tables_after(applied)):
+            _back_up(applied, progress, tell)
+        call_command("migrate", verbosity=0, interactive=False)
+
+
+def _back_up(applied: Collection[Migration], progress: Progress, tell: Callable[[str], None]) -> None:
+    schema = hashlib.sha256(repr(sorted(applied)).encode()).hexdigest()[:8]
+    try:
+        folder = own_backups()
+        for leftover in folder.glob(f".*{UNFINISHED}"):
+            leftover.unlink()
+        path = (folder / dated_name("before-upgrade")).with_suffix(f".{schema}.zip")
+        tell(f"This release changes the database. Backing the site up first, to {path}")
+        backup_write(path, progress)
+    except OSError as error:
+        raise Refusal(
+            f"The site was not upgraded, because it could not be backed up first: {error}. Mend that, or "
+            "make a backup elsewhere with `defreview backup FILE` and set DEFREVIEW_UPGRADE_BACKUPS=0."
+        ) from error
+    earlier = sorted(set(folder.glob("before-upgrade-*.zip")) - {path}, reverse=True)
+    # One for each schema, so that an upgrade that fails again and again does not push out the good copy.
+    kept = [other for other in earlier if schema not in other.name][: settings.UPGRADE_BACKUPS - 1]
+    for other in set(earlier) - set(kept):
+        other.unlink()
