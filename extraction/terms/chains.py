@@ -4,6 +4,7 @@ A token without features is outside every span, and those on either side of it a
 """
 
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -55,3 +56,15 @@ def chain_marginals(model: bytes, sentences: Iterable[Rows]) -> list[Marginals]:
                     marginals[tag][start:end] = [tagger.marginal(tag, index) for index in range(end - start)]
             found.append(marginals)
     return found
+
+
+def chain_weights(model: bytes, tag: str) -> dict[str, float]:
+    """How much each feature speaks for the tag rather than for O."""
+    import pycrfsuite
+
+    tagger = pycrfsuite.Tagger()
+    weights: dict[str, float] = defaultdict(float)
+    with tagger.open_inmemory(model):
+        for (name, own), weight in tagger.info().state_features.items():
+            weights[name] += weight * ((own == tag) - (own == "O"))
+    return dict(weights)

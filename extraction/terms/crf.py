@@ -49,6 +49,17 @@ class _Fitted:
     decoder: Decoder
 
 
+@dataclass(frozen=True, slots=True)
+class Workings:
+    """What a model saw in one sentence, and what weighed it. `chains` are by the tag that they decide."""
+
+    rows: Rows
+    marginals: Marginals
+    chains: Mapping[str, bytes]
+    gate: Gate
+    first_stage: str
+
+
 class CrfLabeller:
     def __init__(self, name: str, seed: int, feature_classes: Sequence[str]) -> None:
         self._name = name
@@ -100,14 +111,17 @@ class CrfLabeller:
         fitted = self._require_fitted()
         found: list[Marginals] = []
         for start in range(0, len(examples), BATCH):
-            batch = examples[start : start + BATCH]
-            rows = [sentence_features(example, self._classes, fitted.frequencies) for example in batch]
-            decided = self._given(batch)
-            for stage, chain in zip(self._stages, fitted.chains, strict=True):
-                _add_earlier_stage(rows, decided)
-                _decide(decided, chain_marginals(chain, rows), stage)
+            rows, decided = self._run_stages(examples[start : start + BATCH])
             found += map(_scaled, decided, map(fitted.gate.probability, map(Summary.of, rows, decided)))
         return found
+
+    def workings(self, example: Example) -> Workings:
+        fitted = self._require_fitted()
+        [rows], [decided] = self._run_stages([example])
+        chains = {
+            tag: chain for stage, chain in zip(self._stages, fitted.chains, strict=True) for tag in stage
+        }
+        return Workings(rows, decided, chains, fitted.gate, self._stages[0])
 
     def save(self, directory: Path) -> None:
         fitted = self._require_fitted()
@@ -149,6 +163,15 @@ class CrfLabeller:
                 f"The {name} model in {directory} cannot be used ({error}). Train it again."
             ) from error
         return labeller
+
+    def _run_stages(self, examples: Sequence[Example]) -> tuple[list[Rows], list[Marginals]]:
+        fitted = self._require_fitted()
+        rows = [sentence_features(example, self._classes, fitted.frequencies) for example in examples]
+        decided = self._given(examples)
+        for stage, chain in zip(self._stages, fitted.chains, strict=True):
+            _add_earlier_stage(rows, decided)
+            _decide(decided, chain_marginals(chain, rows), stage)
+        return rows, decided
 
     def _given(self, examples: Sequence[Example]) -> list[Marginals]:
         if self._name != ORACLE:

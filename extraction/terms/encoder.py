@@ -64,9 +64,12 @@ class EncoderLabeller:
         return self
 
     def predict(self, examples: Sequence[Example]) -> list[Prediction]:
-        network, decoder = self._require_fitted()
-        sentences = [example.sentence for example in examples]
-        return list(map(decoder.decode, sentences, network.marginals([each.words for each in sentences])))
+        decoder = self._require_fitted()[1]
+        return list(map(decoder.decode, (example.sentence for example in examples), self.marginals(examples)))
+
+    def marginals(self, examples: Sequence[Example]) -> list[Marginals]:
+        """Each token's probability of being T, and of being D."""
+        return self._require_fitted()[0].marginals([example.sentence.words for example in examples])
 
     def save(self, directory: Path) -> None:
         self._require_fitted()[0].save(directory)

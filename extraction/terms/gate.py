@@ -17,6 +17,12 @@ from extraction.terms.splits import Split
 SURENESS_WEIGHT = 0.5
 
 
+def anchors(marginals: Marginals) -> dict[str, int]:
+    """The likeliest token of a term, and the first of the likeliest definition."""
+    flags = {tag: peaks(marginals[tag], share) for tag, share in (("T", 0.99), ("D", 0.5))}
+    return {tag: row.index(True) for tag, row in flags.items() if any(row)}
+
+
 @dataclass(frozen=True, slots=True)
 class Summary:
     features: frozenset[str]
@@ -26,9 +32,8 @@ class Summary:
     def of(cls, rows: Rows, marginals: Marginals) -> Self:
         """The features of all tokens, and apart from them those where the term and the definition start."""
         features = {name for name in set(chain(*rows)) if not name.startswith(NEIGHBOURS)}
-        for tag, share in (("T", 0.99), ("D", 0.5)):
-            if any(flags := peaks(marginals[tag], share)):
-                features.update(f"{tag}: {name}" for name in rows[flags.index(True)])
+        for tag, index in anchors(marginals).items():
+            features.update(f"{tag}: {name}" for name in rows[index])
         return cls(frozenset(features), SURENESS_WEIGHT * logit(strength(marginals)))
 
 
