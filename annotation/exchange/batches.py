@@ -1,6 +1,5 @@
 """A batch of files from upload to report. The page and the API call these, the command its Importer."""
 
-import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,7 +7,6 @@ from functools import partial
 from itertools import count
 from typing import IO, BinaryIO, cast
 
-from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -18,7 +16,7 @@ from annotation.corpora.models import SourceFile
 from annotation.corpora.services import source_discard_if_unused
 from annotation.exchange.models import Batch, ImportReport, Upload
 from annotation.exchange.plans import Plan
-from annotation.exchange.readings import Notebook, Reading, files_read
+from annotation.exchange.readings import Notebook, Reading
 from annotation.exchange.services import IMPORT_FILE, reading_store, source_keep
 from annotation.formats.archives import (
     MAX_FILE_BYTES,
@@ -33,7 +31,8 @@ from annotation.formats.uploads import Folder
 from defreview.accounts.models import Project, User
 from defreview.accounts.services import contributor_named, project_lock
 from defreview.errors import REFUSALS, Refusal
-from defreview.jobs.kinds import JobKind
+from defreview.jobs.files import file_store, strays_delete
+from defreview.jobs.kinds import JobKind, chore
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import ACTIVE, job_enqueue
@@ -64,8 +63,6 @@ def batch_upload(
     """Keep files for a new batch, or add them to one that waits. Then call batch_preview or batch_start."""
     if not files:
         raise Refusal("Choose a file.")
-    if batch is None:
-        uploads_sweep()
     uploads: list[Upload] = []
     try:
         for file in files:
@@ -85,8 +82,7 @@ def _kept(project: Project, file: Given) -> Upload:
         raise Refusal(f"“{printable(file.path)[:100]}” is no path inside the upload.")
     if file.size > MAX_FILE_BYTES:
         return Upload(path=path, size=file.size)
-    stored = default_storage.save(f"{project.folder}/uploads/{secrets.token_hex(16)}", File(file.content))
-    return Upload(path=path, size=file.size, file=stored)
+    return Upload(path=path, size=file.size, file=file_store(f"{project.folder}/uploads/", file.content))
 
 
 def _uploads_add(batch: Batch, uploads: Sequence[Upload]) -> None:
@@ -177,12 +173,15 @@ class Importer:
         self.batch = batch
         self.answers_of = Plan.from_json(batch.plan).answers_of
         self.sources: dict[str, SourceFile] = {}
-        # A job that is run again takes up where it stopped.
-        self.finished = {report.name: report for report in batch.reports.exclude(error=ImportReport.STOPPED)}
 
     def store(self, reading: Reading, progress: Progress) -> ImportReport:
-        if reading.name in self.finished:
-            return self.finished[reading.name]
+        # A job that is run again takes up where it stopped.
+        if (
+            finished := self.batch.reports.filter(name=reading.name)
+            .exclude(error=ImportReport.STOPPED)
+            .first()
+        ):
+            return finished
         project, origin = self.batch.project, reading.origin
         try:
             if reading.error:
@@ -203,28 +202,21 @@ class Importer:
                 project=project, name=reading.name, defaults={"error": cause, "format": reading.format}
             )[0]
 
-    def finish(self, notebook: Notebook) -> None:
+    def sources_tidy(self) -> None:
+        """Discard the source files that no document came from."""
         for source in self.sources.values():
             source_discard_if_unused(source)
+        # An archive's next files are spared another pass over it.
+        last = list(self.sources.items())[-1:]
+        self.sources = {name: row for name, row in last if SourceFile.objects.filter(pk=row.pk).exists()}
+
+    def finish(self, notebook: Notebook) -> None:
+        self.sources_tidy()
         notes = [storable(str(note)) for note in notebook.notes(self.batch.name)]
-        with transaction.atomic():
-            running = Batch.objects.filter(pk=self.batch.pk, state=Batch.State.IMPORTING)
-            running.update(state=Batch.State.DONE, notes=notes)
-            uploads_delete(self.batch)
-
-
-def batch_import(*, batch: Batch, progress: Progress) -> None:
-    """The work of its job."""
-    if batch.state != Batch.State.IMPORTING:
-        return
-    if not batch.uploads.exists():
-        raise Refusal("The uploaded files were removed after a day. Upload them again.")
-    importer, notebook = Importer(batch), Notebook()
-    for reading, share in files_read(
-        [uploads_folder(batch)], Plan.from_json(batch.plan), notebook.add, progress
-    ):
-        importer.store(reading, share)
-    importer.finish(notebook)
+        running = Batch.objects.filter(pk=self.batch.pk, state=Batch.State.IMPORTING)
+        running.update(state=Batch.State.DONE, notes=notes)
+        # Only now, or a worker that is killed here would leave an import to be repeated without its files.
+        uploads_delete(self.batch)
 
 
 def uploads_delete(batch: Batch) -> None:
@@ -240,6 +232,7 @@ def _files_delete(uploads: Iterable[Upload]) -> None:
             upload.file.delete(save=False)
 
 
+@chore
 def uploads_sweep() -> None:
     """Remove, in every project, the files of batches that were abandoned or broke off."""
     left = Batch.objects.filter(
@@ -256,3 +249,7 @@ def uploads_sweep() -> None:
                 batch_discard(batch=batch)
             else:
                 uploads_delete(batch)
+    for project in Project.objects.all():
+        uploads = Upload.objects.filter(batch__project=project)
+        strays_delete(f"{project.folder}/uploads", uploads.values_list("file", flat=True))
+        strays_delete(f"{project.folder}/sources", project.source_files.values_list("file", flat=True))

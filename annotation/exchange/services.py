@@ -2,13 +2,10 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from pathlib import PurePath
 
-from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
-from filelock import BaseFileLock, FileLock
 
 from annotation.corpora.models import SourceFile
 from annotation.corpora.services import ROWS_PER_TRANSACTION
@@ -24,7 +21,9 @@ from defreview.accounts.models import Project, User
 from defreview.accounts.selectors import project_find
 from defreview.accounts.services import project_create, project_lock, project_require_active
 from defreview.errors import Refusal
+from defreview.jobs.files import file_store
 from defreview.jobs.kinds import JobKind
+from defreview.jobs.locks import site_lock
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import job_enqueue
@@ -77,7 +76,7 @@ def source_keep(*, project: Project, entry: Entry) -> SourceFile:
             digest.update(chunk)
         if known := project.source_files.filter(sha256=digest.hexdigest()).first():
             return known
-        path = default_storage.save(f"{project.folder}/sources/{digest.hexdigest()}", File(stream))
+        path = file_store(f"{project.folder}/sources/{digest.hexdigest()}-", stream)
     defaults = {"name": printable(PurePath(entry.name).name)[-300:], "file": path}
     return project.source_files.get_or_create(sha256=digest.hexdigest(), defaults=defaults)[0]
 
@@ -91,9 +90,9 @@ def source_bytes(source: SourceFile) -> bytes:
         return bytes(file.read())
 
 
-def import_lock(project: Project) -> BaseFileLock:
+def import_lock(project: Project, *, wait: bool = True) -> AbstractContextManager[None]:
     """One import at a time: each would take the other's unfinished document for a leftover."""
-    return FileLock(settings.HOME / f"import-{project.pk}.lock")
+    return site_lock(f"import-{project.pk}", wait=wait)
 
 
 def reading_store(
@@ -133,7 +132,9 @@ def reading_store(
             done += size
         report.notes += map(str, storer.notebook.notes(reading.name))
         report.error = ""
-        report.save()
+        with transaction.atomic():
+            progress.confirm()
+            report.save()
     return report
 
 

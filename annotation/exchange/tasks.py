@@ -1,17 +1,19 @@
 from django.urls import reverse
 
-from annotation.exchange.batches import PREVIEW, batch_import, uploads_sweep
+from annotation.exchange.batches import PREVIEW
 from annotation.exchange.catalogue import CORPORA
 from annotation.exchange.models import Batch
 from annotation.exchange.previews import preview_make
 from annotation.exchange.public import ADD_CORPUS, corpus_import, files_downloaded, files_stored
 from annotation.exchange.selectors import totals_of
 from annotation.exchange.services import IMPORT_ARTICLE, IMPORT_FILE, file_read, reading_store, source_store
+from annotation.exchange.sharing import batch_import
 from annotation.gold.wikimedia import fetch_article
 from defreview.errors import Refusal
-from defreview.jobs.kinds import Done, handles
+from defreview.jobs.kinds import Done, Unfinished, handles, helps
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
+from defreview.jobs.sharing import sharing
 from defreview.wording import counted
 
 
@@ -39,11 +41,13 @@ def preview(job: Job, progress: Progress) -> Done:
 
 
 @handles(IMPORT_FILE)
-def import_files(job: Job, progress: Progress) -> Done:
+@helps(IMPORT_FILE)
+def import_files(job: Job, progress: Progress) -> Done | Unfinished:
     batch = job.project.batches.get(pk=job.arguments["batch"])
-    batch_import(batch=batch, progress=progress)
-    uploads_sweep()
-    return _done(batch)
+    with sharing(job, progress) as share:
+        if not batch_import(batch=batch, share=share):
+            return Unfinished()
+    return _done(batch) if share.is_owner else Done()
 
 
 @handles(IMPORT_ARTICLE)

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Exists, Min, OuterRef, Q
-from filelock import Timeout
 
 from annotation.corpora.models import Document, Flag, Sentence
 from annotation.corpora.selectors import VISIBLE
@@ -19,6 +18,7 @@ from annotation.labels.models import Annotation, Curation, QueueItem, Rejection,
 from annotation.labels.services.imports import labels_withdraw
 from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
+from defreview.jobs.locks import Taken
 from defreview.jobs.services import job_enqueue
 
 
@@ -37,7 +37,7 @@ def undo_obstacle(batch: Batch) -> str:
 def batch_undo(*, batch: Batch) -> None:
     """Delete the documents that it added, and take its labels, suggestions and gold off older ones."""
     try:
-        with import_lock(batch.project).acquire(timeout=0), transaction.atomic():
+        with import_lock(batch.project, wait=False), transaction.atomic():
             # Every save takes this lock, so one either comes before the check or finds its document gone.
             project_lock(batch.project_id)
             batch.refresh_from_db()
@@ -49,7 +49,7 @@ def batch_undo(*, batch: Batch) -> None:
             batch.state = Batch.State.UNDONE
             batch.save()
             uploads_delete(batch)
-    except Timeout:
+    except Taken:
         raise Refusal("An import is running in this project. Try again when it has finished.") from None
 
 

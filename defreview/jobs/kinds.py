@@ -33,7 +33,9 @@ class Unfinished:
 
 Handler = Callable[[Job, Progress], Done | Unfinished]
 HANDLERS: dict[str, Handler] = {}
+HELPERS: dict[str, Handler] = {}
 THREAD_KEEPERS: set[str] = set()
+CHORES: list[Callable[[], None]] = []
 
 
 def handles(kind: JobKind) -> Callable[[Handler], Handler]:
@@ -44,3 +46,19 @@ def handles(kind: JobKind) -> Callable[[Handler], Handler]:
         return handler
 
     return register
+
+
+def helps(kind: JobKind) -> Callable[[Handler], Handler]:
+    """What other processes do while the handler runs; see sharing.py. Done says that they can do no more."""
+
+    def register(helper: Handler) -> Handler:
+        HELPERS[kind.name] = helper
+        return helper
+
+    return register
+
+
+def chore(tidy: Callable[[], None]) -> Callable[[], None]:
+    """Every worker of the quick lane does it when it starts, and then hourly, so it must be repeatable."""
+    CHORES.append(tidy)
+    return tidy

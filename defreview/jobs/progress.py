@@ -1,9 +1,10 @@
 """How long work says where it is, and learns that it should stop."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from defreview.jobs.models import Job
 
@@ -52,23 +53,41 @@ def still_held(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, status=Job.Status.RUNNING)
 
 
+def still_active(job: Job) -> QuerySet[Job]:
+    """The job's row, until it has ended, whoever owns it."""
+    return Job.objects.filter(pk=job.pk, status__in=(Job.Status.QUEUED, Job.Status.RUNNING))
+
+
 class JobProgress(Progress):
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.row = still_held(job)
         self.began = time.monotonic()
         self.written = self.began - SECONDS_BETWEEN_WRITES
 
     def update(self, fraction: float | None, message: str) -> None:
         if time.monotonic() - self.written >= SECONDS_BETWEEN_WRITES:
             self.written = time.monotonic()
-            if not still_held(self.job).update(fraction=fraction, message=message):
+            if not self.row.update(fraction=fraction, message=message):
                 raise Stopped
 
     def confirm(self) -> None:
         # An update, not a read: it locks the row, so a cancel waits for the transaction's end.
-        if not still_held(self.job).update(attempt=self.job.attempt):
+        if not self.row.update(attempt=F("attempt")):
             raise Stopped
 
     @property
     def should_make_way(self) -> bool:
         return time.monotonic() - self.began > SECONDS_PER_TURN
+
+
+class HelperProgress(JobProgress):
+    """Of a process that helps with another's job, until it `is_needed` for one of its own."""
+
+    def __init__(self, job: Job, is_needed: Callable[[], bool]) -> None:
+        super().__init__(job)
+        self.row, self.is_needed = still_active(job), is_needed
+
+    @property
+    def should_make_way(self) -> bool:
+        return super().should_make_way or self.is_needed()

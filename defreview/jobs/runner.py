@@ -1,19 +1,20 @@
 """Running one job: claim it, keep its lease, call its handler, record the outcome."""
 
+import errno
 import logging
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.conf import settings
-from django.db import connection
+from django.db import Error, InterfaceError, OperationalError, connection
 
 from defreview.errors import REFUSALS
 from defreview.jobs.kinds import HANDLERS, Done
 from defreview.jobs.models import Job
 from defreview.jobs.progress import JobProgress, Stopped
-from defreview.jobs.services import job_claim, job_finish, job_put_back, job_renew
+from defreview.jobs.services import job_claim, job_finish, job_note_outage, job_put_back, job_renew
 
 logger = logging.getLogger(__name__)
 BEATS_PER_LEASE = 6
@@ -21,7 +22,7 @@ _in_hand: dict[int, Job] = {}
 
 
 @contextmanager
-def beating(beat: Callable[[], None]) -> Iterator[None]:
+def beating(beat: Callable[[], object]) -> Iterator[None]:
     """Call `beat` from a thread, several times per lease, until the block ends."""
     ended = threading.Event()
 
@@ -43,6 +44,12 @@ def beating(beat: Callable[[], None]) -> Iterator[None]:
         thread.join()
 
 
+def is_outage(error: Exception) -> bool:
+    """Whether the database was away or a disk was full, which says nothing about the work."""
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return is_full or isinstance(error, OperationalError | InterfaceError)
+
+
 def job_run(job_id: int) -> None:
     job = job_claim(job_id)
     if job is None:
@@ -52,13 +59,20 @@ def job_run(job_id: int) -> None:
         with beating(lambda: job_renew(job)):
             outcome = HANDLERS[job.kind](job, JobProgress(job))
     except Stopped:
-        return
+        # It may only have lost a chunk. One that was cancelled or taken over stays as it is.
+        job_put_back(job)
     except REFUSALS as error:
         job_finish(job, Job.Status.FAILED, message=str(error))
     except Exception as error:
         logger.exception("Job %s (%s) failed", job.pk, job.title)
-        message = f"Something unexpected went wrong. {type(error).__name__}: {error}"
-        job_finish(job, Job.Status.FAILED, message=message, traceback=traceback.format_exc())
+        if is_outage(error):
+            with suppress(Error):
+                job_note_outage(
+                    job, message=f"It will be tried again. {error}", traceback=traceback.format_exc()
+                )
+        else:
+            message = f"Something unexpected went wrong. {type(error).__name__}: {error}"
+            job_finish(job, Job.Status.FAILED, message=message, traceback=traceback.format_exc())
     else:
         if isinstance(outcome, Done):
             job_finish(job, Job.Status.DONE, message=outcome.message, url=outcome.url)
@@ -70,7 +84,11 @@ def job_run(job_id: int) -> None:
             del _in_hand[job.pk]
 
 
+def jobs_in_hand() -> list[Job]:
+    return list(_in_hand.values())
+
+
 def jobs_in_hand_put_back() -> None:
     """For a worker that is stopping: the next one need not wait for these leases to run out."""
-    for job in list(_in_hand.values()):
+    for job in jobs_in_hand():
         job_put_back(job)

@@ -13,12 +13,13 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from defreview.accounts.models import Project, User
-from defreview.jobs.kinds import JobKind
-from defreview.jobs.models import Job
-from defreview.jobs.progress import still_held
+from defreview.jobs.kinds import JobKind, chore
+from defreview.jobs.models import Chunk, Job
+from defreview.jobs.progress import still_active, still_held
 from defreview.jobs.queues import lane_task
 
 MAX_INTERRUPTIONS = 3
+WORKERS_DIED = f"Its worker died {MAX_INTERRUPTIONS} times. The machine may have run out of memory."
 KEPT_FOR = timedelta(days=30)
 ACTIVE = (Job.Status.QUEUED, Job.Status.RUNNING)
 
@@ -89,15 +90,22 @@ def _announce_twin(job: Job) -> None:
         _announce(twin)
 
 
-def job_finish(job: Job, status: Job.Status, *, message: str, url: str = "", traceback: str = "") -> None:
-    still_held(job).update(
-        status=status,
-        message=message.replace("\0", ""),
-        result_url=url,
-        traceback=traceback.replace("\0", ""),
-        finished_at=timezone.now(),
-    )
+@transaction.atomic
+def _end(job: Job, condition: QuerySet[Job], **outcome: Any) -> None:
+    # Its helpers stop when their chunks are gone, and a retry cuts new ones.
+    if condition.update(**outcome, finished_at=timezone.now(), chunks_cut=0, last_cut=None):
+        Chunk.objects.filter(job=job).delete()
     _announce_twin(job)
+
+
+def job_finish(job: Job, status: Job.Status, *, message: str, url: str = "", traceback: str = "") -> None:
+    message, traceback = message.replace("\0", ""), traceback.replace("\0", "")
+    _end(job, still_held(job), status=status, message=message, result_url=url, traceback=traceback)
+
+
+def job_note_outage(job: Job, *, message: str, traceback: str) -> None:
+    """It stays held, so that it is tried again when its lease has run out, and not at once."""
+    still_held(job).update(message=message, traceback=traceback)
 
 
 def _requeue(job: Job, condition: QuerySet[Job], **changes: Any) -> None:
@@ -114,7 +122,7 @@ def _requeue(job: Job, condition: QuerySet[Job], **changes: Any) -> None:
 
 
 def job_put_back(job: Job) -> None:
-    _requeue(job, still_held(job), interruptions=0)
+    _requeue(job, still_held(job), interruptions=0, traceback="")
 
 
 def job_retry(job: Job) -> None:
@@ -125,9 +133,7 @@ def job_retry(job: Job) -> None:
 def jobs_cancel(jobs: QuerySet[Job]) -> None:
     """A running job notices at its next report of progress."""
     for job in filter(lambda job: job.can_cancel, jobs.filter(status__in=ACTIVE)):
-        active = Job.objects.filter(pk=job.pk, status__in=ACTIVE)
-        active.update(status=Job.Status.CANCELLED, message="", finished_at=timezone.now())
-        _announce_twin(job)
+        _end(job, still_active(job), status=Job.Status.CANCELLED, message="")
 
 
 def jobs_sweep(*, lane: str, announced_before: datetime) -> None:
@@ -138,13 +144,15 @@ def jobs_sweep(*, lane: str, announced_before: datetime) -> None:
         if job.interruptions + 1 < MAX_INTERRUPTIONS:
             _requeue(job, still_held(job).filter(lease_until__lt=now), interruptions=job.interruptions + 1)
         else:
-            message = f"Its worker died {MAX_INTERRUPTIONS} times. The machine may have run out of memory."
-            job_finish(job, Job.Status.FAILED, message=message)
+            cause = job.traceback.strip().rpartition("\n")[2]
+            message = f"It was broken off {MAX_INTERRUPTIONS} times. {cause}" if cause else WORKERS_DIED
+            job_finish(job, Job.Status.FAILED, message=message, traceback=job.traceback)
     forgotten = Q(announced_at=None) | Q(announced_at__lt=announced_before)
     for job in jobs.filter(forgotten, status=Job.Status.QUEUED).order_by("pk"):
         Job.objects.filter(pk=job.pk).update(announced_at=now)
         _announce(job)
 
 
+@chore
 def jobs_forget_old() -> None:
     Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()

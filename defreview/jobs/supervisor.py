@@ -13,6 +13,7 @@ from typing import Any
 import django
 from django.utils.module_loading import import_string
 
+from defreview.cli import collect_garbage_seldom
 from defreview.jobs.child import follow_parent
 
 logger = logging.getLogger(__name__)
@@ -27,14 +28,19 @@ class Program:
     name: str
     function: str
     arguments: tuple[Any, ...]
+    niceness: int = 0
 
 
 def worker_program(lane: str) -> Program:
-    return Program(f"{lane} worker", "defreview.jobs.worker.serve_lane", (lane,))
+    # People wait for the web server, so it comes first where cores are short.
+    return Program(f"{lane} worker", "defreview.jobs.worker.serve_lane", (lane,), niceness=10)
 
 
 def _run(program: Program) -> None:
     follow_parent()
+    collect_garbage_seldom()
+    if hasattr(os, "nice"):
+        os.nice(program.niceness)
     # The lanes and their children share the cores; numerical libraries would each take them all.
     os.environ.setdefault("OMP_NUM_THREADS", str(max((os.cpu_count() or 1) // 2, 1)))
     django.setup()

@@ -26,7 +26,7 @@ from extraction.syntax import (
     phrase_ranges,
 )
 
-SENTENCES_PER_BATCH = 100
+SENTENCES_PER_BATCH = 200
 # A worker's threads share one parser. The lock also keeps two of them from parsing the same sentences.
 _parsing = threading.Lock()
 

@@ -1,6 +1,8 @@
 """Asking for background work, and choosing the live model. The web process calls these."""
 
 from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from annotation.labels.selectors import curations_in_use
 from annotation.labels.services import suggester_set
@@ -13,16 +15,25 @@ from extraction.learning.kinds import LINK, PRELABEL, SWITCH_PARSER, TRAIN, TRAI
 from extraction.learning.methods import METHODS, SLOW_MODELS
 from extraction.learning.models import ModelVersion, Task
 from extraction.learning.parsing import pin_of
-from extraction.learning.selectors import labels_since_training, live_version, name_to_retrain, versions_of
+from extraction.learning.selectors import (
+    labels_since_training,
+    live_version,
+    name_to_retrain,
+    usable_archive,
+    versions_of,
+)
 from extraction.syntax import PARSERS
 
 FEWEST_FOR_SLOW_RETRAIN = 100
 
 
-def training_enqueue(*, project: Project, task: str, name: str = "", user: User | None = None) -> Job:
+def training_enqueue(
+    *, project: Project, task: str, name: str = "", user: User | None = None, why: str = ""
+) -> Job:
     """With no name, `name_to_retrain` is. However often this is asked, one run waits."""
     arguments = {"task": task, "name": name}
     title = f"Train {name or ('the term model' if task == Task.TERMS else 'the identifier model')}"
+    title += f", because {why}" if why else ""
     kind = TRAIN_SLOWLY if name in SLOW_MODELS else TRAIN
     return job_enqueue(kind, project=project, arguments=arguments, title=title, started_by=user)
 
@@ -66,12 +77,19 @@ def version_activate(*, project: Project, task: str, version: ModelVersion | Non
     project_lock(project.pk)
     project.model_versions.filter(task=task, is_live=True).update(is_live=False)
     if version:
-        version.is_live = True
-        version.save(update_fields=["is_live"])
+        version.is_live, version.live_since = True, timezone.now()
+        version.save(update_fields=["is_live", "live_since"])
     if task == Task.TERMS:
         name, number = (version.name, version.number) if version else (METHODS[task].baseline, 0)
         suggester_set(project=project, model=name, version=number)
     job_enqueue(PRELABEL if task == Task.TERMS else LINK, project=project)
+
+
+def stand_ins(project: Project, task: str) -> QuerySet[ModelVersion]:
+    """The versions that may step in for the live one: first those that were live last, then other winners."""
+    others = versions_of(project, task).filter(is_live=False).exclude(file="")
+    proven = others.filter(Q(won=True) | Q(live_since__isnull=False))
+    return proven.order_by(F("live_since").desc(nulls_last=True), "-number")
 
 
 def version_choose(*, project: Project, task: str, version: ModelVersion | None) -> None:
@@ -79,6 +97,8 @@ def version_choose(*, project: Project, task: str, version: ModelVersion | None)
     pin = pin_of(project)
     if version and pin and version.parser.split()[0].lower() != pin.name:
         raise Refusal(f"{version} was trained with another parser. Train a new version.")
+    if version and version.file and not usable_archive(version, version.parser):
+        raise Refusal(f"The file of {version} is damaged, or from another release. Train a new version.")
     version_activate(project=project, task=task, version=version)
 
 

@@ -1,33 +1,43 @@
-"""Filling the screens: suggestions for sentences, and parses for the rest."""
+"""Filling the screens: suggestions for sentences, and parses for the rest. Workers share both."""
 
-from django.db.models import Exists, OuterRef
+from collections.abc import Sequence
+from functools import partial
 
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+
+from annotation.corpora.models import Sentence
 from annotation.corpora.selectors import sentences_in_use
-from annotation.labels.models import Suggestion
-from annotation.labels.selectors import queue_open, sentences_to_suggest, suggester_of
+from annotation.corpora.services import batches
+from annotation.labels.models import QueueItem, Suggestion
+from annotation.labels.selectors import claims_live, queue_open, suggester_of
 from annotation.labels.services import suggestions_store
 from defreview.accounts.models import Project
 from defreview.jobs.progress import Progress
+from defreview.jobs.sharing import Share, Work
 from extraction.learning.contexts import contexts_of
 from extraction.learning.live import live_model
 from extraction.learning.models import StoredParse, Task
-from extraction.learning.parsing import SENTENCES_PER_BATCH, Syntax, parses_of
+from extraction.learning.parsing import Syntax, parses_of
+from extraction.learning.thresholds import predictions_for
 from extraction.terms import Example
 
 # Small, so that whoever waits at the head of the queue has a suggestion at once.
-FIRST_BATCH = 16
+FIRST_CHUNK = 16
+SENTENCES_PER_CHUNK = 200
+# So many at the start of the document order are looked at again for each chunk: they may have been reopened.
+FRONT = 100
 
 
-def sentences_suggest(*, project: Project, syntax: Syntax, progress: Progress) -> bool:
+def sentences_suggest(*, project: Project, syntax: Syntax, share: Share) -> bool:
     """Refresh stale suggestions, the queue's next sentences first. False if there is more to do."""
     # Read before the model, so that a newer model can only make these suggestions look stale, never fresh.
     stamp = suggester_of(project).stamp
-    waiting = queue_open(project)
-    total, done = waiting.count(), waiting.filter(sentence__suggestion__stamp=stamp).count()
-    with live_model(project, Task.TERMS, syntax) as (labeller, name, number):
-        size = FIRST_BATCH
-        while sentences := sentences_to_suggest(project, stamp=stamp, limit=size):
-            progress.update(done / max(total, done + 1), f"{done:,} of {total:,} sentences, with {name}")
+    total = queue_open(project).count()
+    with live_model(project, Task.TERMS, syntax, may_replace=share.is_owner) as (labeller, name, number):
+        for work in share.chunks(partial(_stale_next, project, stamp)):
+            _report(share, work["done"], total, f", with {name}")
+            sentences = _sentences(work["sentences"])
             parses = parses_of(sentences, syntax, Progress())
             # The rules read no context, and the first suggestions should not wait for one.
             contexts = contexts_of(sentences) if number else [None] * len(sentences)
@@ -35,40 +45,105 @@ def sentences_suggest(*, project: Project, syntax: Syntax, progress: Progress) -
                 Example(row.pure(), parse, context=context)
                 for row, parse, context in zip(sentences, parses, contexts, strict=True)
             ]
-            suggestions_store(
-                [
-                    Suggestion(
-                        sentence=row,
-                        labels=found.labels.to_json(),
-                        # The rules' confidences are set, not measured, so nobody is shown them.
-                        confidence=found.confidence if number else None,
-                        model=name,
-                        version=number,
-                        stamp=stamp,
-                    )
-                    for row, found in zip(sentences, labeller.predict(examples), strict=True)
-                ]
-            )
-            if progress.should_make_way or suggester_of(project).stamp != stamp:
+            suggestions = [
+                Suggestion(
+                    sentence_id=row.pk,
+                    labels=found.labels.to_json(),
+                    # The rules' confidences are set, not measured, so nobody is shown them.
+                    confidence=found.confidence if number else None,
+                    model=name,
+                    version=number,
+                    stamp=stamp,
+                )
+                for row, found in zip(sentences, predictions_for(project, labeller, examples), strict=True)
+            ]
+            with transaction.atomic():
+                share.finish()
+                suggestions_store(suggestions)
+            if share.should_make_way or suggester_of(project).stamp != stamp:
                 return False
-            done, size = done + len(sentences), 2 * SENTENCES_PER_BATCH
-    return True
+    return suggester_of(project).stamp == stamp
 
 
-def sentences_parse(*, project: Project, syntax: Syntax, progress: Progress) -> bool:
+def _stale_next(project: Project, stamp: int, last: Work | None, in_hand: list[Work]) -> Work | None:
+    """It goes on in document order `after` the last chunk, so that each costs the same in a long queue."""
+    if last and last["stamp"] > stamp:
+        return None
+    last = last if last and last["stamp"] == stamp else None
+    size, after = (SENTENCES_PER_CHUNK, last["after"]) if last else (FIRST_CHUNK, None)
+    taken = {pk for work in in_hand for pk in work["sentences"]}
+    is_stale = Q(sentence__suggestion=None) | Q(sentence__suggestion__stamp__lt=stamp)
+    stale, limit = queue_open(project).filter(is_stale), size + len(taken)
+
+    placed = list(stale.filter(priority__lt=0).values_list("pk", flat=True)[:limit])
+    held = list(claims_live().order_by("pk").values_list("sentence", flat=True))
+    front = list(queue_open(project).filter(priority=0).values_list("pk", flat=True)[:FRONT])
+    urgent = _those_of(project, [*held, *placed, *front], is_stale)
+    chosen = dict.fromkeys([pk for pk in urgent if pk not in taken][:size])
+
+    following = stale.filter(priority=0)
+    if after:
+        following = following.filter(document__gte=after[0]).exclude(document=after[0], start__lte=after[1])
+    for pk, *place in following.values_list("pk", "document", "start")[:limit] if len(chosen) < size else ():
+        if pk not in taken and len(chosen) < size:
+            chosen[pk], after = None, place
+    if not chosen and last:
+        # Whatever has turned stale further up meanwhile.
+        missed = stale.values_list("pk", flat=True)[:limit]
+        chosen, after = dict.fromkeys([pk for pk in missed if pk not in taken][:size]), None
+    if not chosen:
+        return None
+    if last:
+        done = last["done"] + len(last["sentences"])
+    else:
+        done = queue_open(project).filter(sentence__suggestion__stamp=stamp).count()
+    return {"stamp": stamp, "sentences": list(chosen), "after": after, "done": done}
+
+
+def _those_of(project: Project, sentences: Sequence[int], condition: Q) -> list[int]:
+    """Those that are open in the project and meet the condition, in the order given."""
+    # With the project in the filter, SQLite would walk its whole queue to find these few.
+    items = QueueItem.objects.filter(condition).values_list("pk", "project", "is_open")
+    found = {row for some in batches(sentences) for row in items.filter(pk__in=some)}
+    return [pk for pk in dict.fromkeys(sentences) if (pk, project.pk, True) in found]
+
+
+def sentences_parse(*, project: Project, syntax: Syntax, share: Share) -> bool:
     """Parse whatever has no parse yet. False if there is more to do."""
     if syntax.parser is None:
         return True
     sentences = sentences_in_use(project).order_by("pk")
     unparsed = sentences.filter(
         ~Exists(StoredParse.objects.filter(sentence=OuterRef("pk"), parser=syntax.key))
-    )
-    total, last = sentences.count(), 0
-    done = total - unparsed.count()
-    while batch := list(unparsed.filter(pk__gt=last)[:SENTENCES_PER_BATCH]):
-        progress.update(done / max(total, done + 1), f"{done:,} of {total:,} sentences")
-        parses_of(batch, syntax, Progress())
-        if progress.should_make_way:
+    ).values_list("pk", flat=True)
+    total = sentences.count()
+
+    def cut(last: Work | None, in_hand: list[Work]) -> Work | None:
+        if last and last["parser"] != syntax.key:
+            if not share.is_owner:
+                return None
+            # It was changed or upgraded since the job's last turn.
+            last = None
+        chosen = list(unparsed.filter(pk__gt=last["sentences"][-1] if last else 0)[:SENTENCES_PER_CHUNK])
+        if not chosen:
+            return None
+        done = last["done"] + len(last["sentences"]) if last else total - unparsed.count()
+        return {"parser": syntax.key, "sentences": chosen, "done": done}
+
+    for work in share.chunks(cut):
+        _report(share, work["done"], total)
+        parses_of(_sentences(work["sentences"]), syntax, Progress())
+        share.finish()
+        if share.should_make_way:
             return False
-        done, last = done + len(batch), batch[-1].pk
     return True
+
+
+def _report(share: Share, done: int, total: int, how: str = "") -> None:
+    # Each chunk says how many came before it, so whoever cut the last one knows best.
+    total = max(total, done + 1)
+    share.progress.update(done / total, f"{done:,} of {total:,} sentences{how}")
+
+
+def _sentences(ids: Sequence[int]) -> list[Sentence]:
+    return list(Sentence.objects.filter(pk__in=ids).defer("search_text").order_by("pk"))

@@ -10,14 +10,11 @@ from extraction.learning.models import ParserPin, StoredParse, Task
 from extraction.learning.parsing import Syntax
 from extraction.learning.selectors import live_version
 from extraction.learning.services import version_activate
-from extraction.learning.suggesting import sentences_parse
 from extraction.learning.training import version_fit
 
 
-def parser_switch(*, project: Project, syntax: Syntax, progress: Progress) -> bool:
-    """False if there is more to parse first."""
-    if not sentences_parse(project=project, syntax=syntax, progress=progress):
-        return False
+def parser_switch(*, project: Project, syntax: Syntax, progress: Progress) -> None:
+    """Call it when the sentences are parsed."""
     successors = {}
     for task in Task:
         version = live_version(project, task)
@@ -35,4 +32,3 @@ def parser_switch(*, project: Project, syntax: Syntax, progress: Progress) -> bo
     outdated = StoredParse.objects.filter(sentence__project=project).exclude(parser=syntax.key)
     for batch in batches(list(outdated.values_list("pk", flat=True))):
         StoredParse.objects.filter(pk__in=batch).delete()
-    return True

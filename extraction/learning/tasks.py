@@ -2,15 +2,17 @@ import time
 
 from django.urls import reverse
 
+from annotation.corpora.models import Formula
 from annotation.exchange.public import ADD_CORPUS
 from annotation.exchange.services import IMPORT_FILE
 from annotation.labels.selectors import suggester_of
 from annotation.labels.services import suggester_set
 from defreview.jobs.child import ComputationRefused
-from defreview.jobs.kinds import Done, Unfinished, handles
+from defreview.jobs.kinds import Done, Unfinished, handles, helps
 from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 from defreview.jobs.services import ACTIVE, job_enqueue
+from defreview.jobs.sharing import sharing
 from extraction.learning.borrowing import is_judge_of_its_own
 from extraction.learning.kinds import (
     CHOOSE_PARSER,
@@ -24,7 +26,7 @@ from extraction.learning.kinds import (
 )
 from extraction.learning.linking import documents_link
 from extraction.learning.models import Task
-from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, syntax_obtain, syntax_of
+from extraction.learning.parsing import NO_SYNTAX, parser_is_at_hand, pin_of, syntax_obtain, syntax_of
 from extraction.learning.ranking import ranking_enqueue
 from extraction.learning.selectors import name_to_retrain, warm_source
 from extraction.learning.services import slow_training_enqueue_if_due, training_enqueue, training_is_due
@@ -44,15 +46,27 @@ def prelabel(job: Job, progress: Progress) -> Done | Unfinished:
         # A download can take minutes; until then the rules work on the words alone.
         job_enqueue(CHOOSE_PARSER, project=project)
     syntax = syntax_of(project, progress) if has_parser else NO_SYNTAX
-    is_finished = sentences_suggest(project=project, syntax=syntax, progress=progress)
+    with sharing(job, progress) as share:
+        is_finished = sentences_suggest(project=project, syntax=syntax, share=share)
     ranking_enqueue(project=project, is_interim=not is_finished)
     if not has_parser:
         return Done() if is_finished else Unfinished()
-    job_enqueue(LINK, project=project)
+    # Only the Gold screen waits for identifiers, and it goes by formulae.
+    if is_finished or Formula.objects.filter(document__project=project).exists():
+        job_enqueue(LINK, project=project)
     if not is_finished:
         return Unfinished()
     job_enqueue(PARSE, project=project)
     return Done()
+
+
+@helps(PRELABEL)
+def help_prelabel(job: Job, progress: Progress) -> Done | Unfinished:
+    if not pin_of(job.project):
+        return Done()
+    syntax = syntax_of(job.project, progress)
+    with sharing(job, progress) as share:
+        return Done() if sentences_suggest(project=job.project, syntax=syntax, share=share) else Unfinished()
 
 
 @handles(CHOOSE_PARSER)
@@ -71,9 +85,13 @@ def link(job: Job, progress: Progress) -> Done | Unfinished:
 
 
 @handles(PARSE)
+@helps(PARSE)
+@helps(SWITCH_PARSER)
 def parse(job: Job, progress: Progress) -> Done | Unfinished:
-    syntax = syntax_of(job.project, progress)
-    return Done() if sentences_parse(project=job.project, syntax=syntax, progress=progress) else Unfinished()
+    name = job.arguments.get("parser")
+    syntax = syntax_obtain(name, progress) if name else syntax_of(job.project, progress)
+    with sharing(job, progress) as share:
+        return Done() if sentences_parse(project=job.project, syntax=syntax, share=share) else Unfinished()
 
 
 @handles(TRAIN)
@@ -116,7 +134,8 @@ def start_warm(job: Job, progress: Progress) -> Done:
 
 @handles(SWITCH_PARSER)
 def switch_parser(job: Job, progress: Progress) -> Done | Unfinished:
-    syntax = syntax_obtain(job.arguments["parser"], progress)
-    if not parser_switch(project=job.project, syntax=syntax, progress=progress):
+    if isinstance(parse(job, progress), Unfinished):
         return Unfinished()
+    syntax = syntax_obtain(job.arguments["parser"], progress)
+    parser_switch(project=job.project, syntax=syntax, progress=progress)
     return Done(syntax.choice.reason)

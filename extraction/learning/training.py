@@ -2,9 +2,9 @@
 
 import hashlib
 from functools import partial
+from io import BytesIO
 from typing import Any
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
@@ -14,6 +14,8 @@ from defreview.accounts.models import Project
 from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
 from defreview.jobs.child import in_child
+from defreview.jobs.files import file_store, strays_delete
+from defreview.jobs.kinds import chore
 from defreview.jobs.progress import Progress
 from extraction.learning.borrowing import warmed
 from extraction.learning.examples import training_set
@@ -22,7 +24,7 @@ from extraction.learning.models import ModelVersion, Task
 from extraction.learning.parsing import Syntax, pin_of, syntax_of
 from extraction.learning.selection import Champion, judge, train
 from extraction.learning.selectors import live_version, log_position, usable_archive, versions_of
-from extraction.learning.services import version_activate
+from extraction.learning.services import stand_ins, version_activate
 
 SEED = 0
 FILES_KEPT = 10
@@ -82,9 +84,11 @@ def version_fit(*, project: Project, name: str, syntax: Syntax, progress: Progre
 def version_store(*, project: Project, archive: bytes, progress: Progress, **fields: Any) -> ModelVersion:
     digest = hashlib.sha256(archive).hexdigest()
     # The file is whole before any row names it.
-    name = f"{project.folder}/models/{fields['name']}-{digest[:16]}.zip"
-    path = default_storage.save(name, ContentFile(archive))
+    path = file_store(f"{project.folder}/models/{fields['name']}-", BytesIO(archive), ".zip")
     try:
+        with default_storage.open(path) as stored:
+            if stored.read() != archive:
+                raise Refusal("The model's file was not stored whole. Check the disk, and train again.")
         with transaction.atomic():
             project_lock(project.pk)
             progress.confirm()
@@ -105,9 +109,17 @@ def model_train(*, project: Project, name: str, progress: Progress) -> ModelVers
         if version.won and pin and pin.name == syntax.choice.name:
             version_activate(project=project, task=version.task, version=version)
     stored = versions_of(project, version.task).filter(name=name, is_live=False).exclude(file="")
+    stand_in = stand_ins(project, version.task).first()
     for old in stored[LARGE_FILES_KEPT if name in SLOW_MODELS else FILES_KEPT :]:
-        old.file.delete()
+        if old != stand_in:
+            old.file.delete()
     return version
+
+
+@chore
+def model_files_sweep() -> None:
+    for project in Project.objects.all():
+        strays_delete(f"{project.folder}/models", project.model_versions.values_list("file", flat=True))
 
 
 def verdict(version: ModelVersion) -> str:

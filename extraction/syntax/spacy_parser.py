@@ -5,7 +5,9 @@ import importlib.util
 import shutil
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +19,10 @@ from extraction.syntax.pieces import Analysis, parse_in_pieces
 MODEL = "en_core_web_sm"
 CONDA_PROGRAMS = ("micromamba", "mamba", "conda")
 DOWNLOAD_SECONDS = 300
+# Larger batches are no faster, and set the process's peak of memory.
+PIECES_PER_BATCH = 64
+# spaCy keeps every word that it has seen. Forgetting them after each call would cost a tenth of its speed.
+SENTENCES_REMEMBERED = 5000
 
 
 class SpacyParser:
@@ -27,9 +33,21 @@ class SpacyParser:
 
         self._nlp = spacy.load(directory, exclude=["ner", "senter"])
         self.version = f"spaCy {spacy.__version__}, {MODEL} {self._nlp.meta['version']}"
+        self._zone, self._parsed_in_zone = ExitStack(), SENTENCES_REMEMBERED
+        self._in_use = threading.Lock()
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Parse]:
-        return parse_in_pieces(sentences, "spacy", self._analyse)
+        with self._in_use:
+            if self._parsed_in_zone >= SENTENCES_REMEMBERED:
+                self._forget_words()
+            self._parsed_in_zone += len(sentences)
+            return parse_in_pieces(sentences, "spacy", self._analyse)
+
+    def _forget_words(self) -> None:
+        self._zone.close()
+        self._nlp.get_pipe("lemmatizer").cache.clear()  # type: ignore[attr-defined]
+        self._zone.enter_context(self._nlp.memory_zone())
+        self._parsed_in_zone = 0
 
     def _analyse(self, pieces: list[list[str]]) -> Iterator[list[Analysis]]:
         from spacy.tokens import Doc
@@ -39,7 +57,7 @@ class SpacyParser:
             Doc(self._nlp.vocab, words=words, sent_starts=[True] + [False] * (len(words) - 1))
             for words in pieces
         )
-        for doc in self._nlp.pipe(docs, batch_size=128):
+        for doc in self._nlp.pipe(docs, batch_size=PIECES_PER_BATCH):
             yield [
                 Analysis(
                     token.lemma_ or token.text,

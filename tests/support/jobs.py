@@ -1,3 +1,7 @@
+import threading
+from contextlib import contextmanager
+
+from django.db import connection
 from django.utils.module_loading import autodiscover_modules
 
 from defreview.jobs.models import Job
@@ -10,5 +14,27 @@ def run_queued_jobs(*, only="", may_fail=False):
     waiting = Job.objects.filter(status="queued", **({"kind": only} if only else {}))
     while job := waiting.order_by("-priority", "announced_at", "pk").first():
         job_run(job.pk)
-        ended = Job.objects.filter(pk=job.pk, status="failed").first()
+        # One that is left running has met an outage.
+        ended = Job.objects.filter(pk=job.pk, status__in=("failed", "running")).first()
         assert may_fail or ended is None, f"{ended.title}: {ended.message}\n{ended.traceback}"
+
+
+@contextmanager
+def held_elsewhere(lock):
+    """Hold `lock()` on another connection to the database."""
+    is_held, may_let_go = threading.Event(), threading.Event()
+
+    def hold():
+        with lock():
+            is_held.set()
+            may_let_go.wait()
+        connection.close()
+
+    thread = threading.Thread(target=hold, daemon=True)
+    thread.start()
+    assert is_held.wait(60)
+    try:
+        yield
+    finally:
+        may_let_go.set()
+        thread.join()

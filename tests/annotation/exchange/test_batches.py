@@ -13,13 +13,16 @@ from django.utils import timezone
 
 from annotation.corpora.models import Document, Sentence
 from annotation.exchange import batches, previews
-from annotation.exchange.batches import Given, batch_import, batch_start, batch_upload
+from annotation.exchange.batches import Given, batch_start, batch_upload
 from annotation.exchange.forms import NO_COLUMN
 from annotation.exchange.models import Batch
 from annotation.exchange.selectors import totals_of
+from annotation.exchange.sharing import batch_import
 from annotation.labels.models import Annotation
+from defreview.jobs.kinds import CHORES
 from defreview.jobs.progress import Progress, Stopped
 from defreview.jobs.services import jobs_cancel
+from defreview.jobs.sharing import sharing
 from tests.support.documents import add_text
 from tests.support.jobs import run_queued_jobs
 from tests.support.packing import zip_of
@@ -207,6 +210,8 @@ def test_discarded_failed_and_abandoned_uploads_are_removed(client, project, upl
     client.post(upload({"queued.txt": "D."}), {"action": "import"})
     Batch.objects.update(changed_at=timezone.now() - batches.UPLOADS_KEPT_FOR - timedelta(minutes=1))
     upload({"new.txt": "E."})
+    for tidy in CHORES:
+        tidy()
     assert sorted(Batch.objects.exclude(uploads=None).values_list("name", flat=True)) == [
         "new.txt",
         "queued.txt",
@@ -223,9 +228,9 @@ def test_an_interrupted_import_takes_up_where_it_stopped(project):
     rows = "".join(f'{{"document": "{n}", "text": "Line {n}.", "spans": []}}\n' for n in range(30)).encode()
     files = [Given(name, io.BytesIO(data), len(data)) for name, data in (("a.txt", b"A."), ("b.jsonl", rows))]
     batch = batch_upload(project=project, files=files, user=None)
-    batch_start(batch=batch, user=None)
-    with pytest.raises(Stopped):
-        batch_import(batch=batch, progress=StopsLate())
+    job = batch_start(batch=batch, user=None)
+    with pytest.raises(Stopped), sharing(job, StopsLate()) as share:
+        batch_import(batch=batch, share=share)
     assert Document.objects.count() == totals_of([batch])[batch.pk].documents == 21
     work()
     assert str(totals_of([batch])[batch.pk]) == "Added 31 documents, 31 sentences, 30 labelled sentences."

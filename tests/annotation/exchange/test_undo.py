@@ -17,7 +17,7 @@ from defreview.errors import Refusal
 from tests.support.commands import json_lines
 from tests.support.corpus import gold_row
 from tests.support.documents import add_lines
-from tests.support.jobs import run_queued_jobs
+from tests.support.jobs import held_elsewhere, run_queued_jobs
 
 PLAIN = {"document": "Rings", "text": "A ring is a set."}
 RING = PLAIN | {"spans": [{"start": 2, "end": 6, "label": "term"}]}
@@ -133,7 +133,7 @@ def test_a_thread_a_later_import_or_a_split_ends_it(project, annotator):
 def test_a_save_that_comes_just_too_late_is_refused(project, annotator):
     add_lines(project, PLAIN)
     fetched = Sentence.objects.select_related("document").get()
-    with import_lock(project), pytest.raises(Refusal, match="An import is running"):
+    with held_elsewhere(lambda: import_lock(project)), pytest.raises(Refusal, match="An import is running"):
         undo_last(project)
     undo_last(project)
     with pytest.raises(Refusal, match="deleted"):

@@ -7,9 +7,10 @@ from annotation.labels.services import sentence_split
 from annotation.text.labels import Labels
 from defreview.accounts.services import project_create
 from defreview.jobs.progress import Progress
+from defreview.jobs.sharing import sharing
 from extraction.learning.models import ParserPin, StoredParse
 from extraction.learning.parsing import syntax_of
-from extraction.learning.suggesting import FIRST_BATCH, sentences_suggest
+from extraction.learning.suggesting import FIRST_CHUNK, sentences_suggest
 from tests.support.candidates import document_candidates
 from tests.support.corpus import unlabelled_rows
 from tests.support.documents import add_lines, add_text
@@ -46,10 +47,11 @@ def test_the_head_of_the_queue_is_ready_while_the_rest_is_unparsed(project):
         should_make_way = True
 
     [document] = add_lines(project, *unlabelled_rows(40))
-    assert not sentences_suggest(project=project, syntax=syntax_of(project, Progress()), progress=Busy())
-    head = list(document.sentences.order_by("start")[:FIRST_BATCH])
+    with sharing(project.jobs.get(kind="prelabel"), Busy()) as share:
+        assert not sentences_suggest(project=project, syntax=syntax_of(project, Progress()), share=share)
+    head = list(document.sentences.order_by("start")[:FIRST_CHUNK])
     assert set(Sentence.objects.filter(suggestion__isnull=False)) == set(head)
-    assert StoredParse.objects.count() == FIRST_BATCH
+    assert StoredParse.objects.count() == FIRST_CHUNK
 
 
 def test_identifiers_get_candidates_with_their_evidence(project):
