@@ -17,7 +17,7 @@ INHERITED = (Action.PREFER, Action.LINK)
 # What a decision copies of the pair that it prefers.
 COPIED = (
     *("digest", "term", "term_start", "term_end", "definition", "definition_start", "definition_end"),
-    *("spelling", "long_form", "acronym", "found_key", "bare_from"),
+    *("spelling", "long_form", "acronym", "is_symbol", "bare_from"),
 )
 
 
@@ -124,6 +124,8 @@ def groups_of(
     for group in replay.groups.values():
         replay.prefer(group)
         pairs_rank(group.pairs)
+        for pair in group.pairs:
+            pair.folded = fold(pair.text)
     return [group for group in replay.groups.values() if group.pairs]
 
 

@@ -25,7 +25,7 @@ _ENTRY_FIELDS = ("name", "acronym", "folded", "wikidata", "is_hidden")
 # The digest covers the words and where they start.
 _PAIR_FIELDS = (
     *("term_end", "definition_end", "origin", "curation", "confidence", "spelling", "long_form", "acronym"),
-    *("found_key", "doubt", "bare_from", "rank", "sense", "wording"),
+    *("found_key", "doubt", "bare_from", "rank", "sense", "wording", "folded", "is_symbol"),
 )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from extraction.reports.glossary.acronyms import SHORTEST_SHARED_ACRONYM, letters_of
 from extraction.reports.glossary.models import Pair
 from extraction.reports.glossary.ranking import FUNCTION_WORDS, NO_OPENING, content_words
-from extraction.reports.glossary.spellings import is_acronym, is_symbol
+from extraction.reports.glossary.spellings import is_acronym
 from extraction.scoring.plurals import singular
 from extraction.terms import lexicon
 
@@ -59,7 +59,7 @@ def doubt_about(pair: Pair, sentence: str) -> Doubt:
     """What the pair and its sentence alone show."""
     before = re.findall(r"\w+", sentence[: pair.term_start or 0].lower()) or [""]
     after = sentence[pair.term_end or len(sentence) :].split() or [""]
-    if is_symbol(pair.spelling) or "=" in pair.spelling:
+    if pair.is_symbol or "=" in pair.spelling:
         return Doubt.SYMBOL
     if _is_vague(pair, before[-1], after[0]):
         return Doubt.VAGUE

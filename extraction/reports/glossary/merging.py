@@ -14,7 +14,7 @@ from extraction.reports.glossary.acronyms import (
 from extraction.reports.glossary.doubts import doubt_about
 from extraction.reports.glossary.models import Pair
 from extraction.reports.glossary.ranking import content_words
-from extraction.reports.glossary.spellings import cleaned, is_acronym, key_of, singular_acronym
+from extraction.reports.glossary.spellings import cleaned, is_acronym, is_symbol, key_of, singular_acronym
 
 # An acronym and its long form, with the document and the sentence that introduce them.
 Introduction = tuple[str, str, int, int]
@@ -32,6 +32,7 @@ def pair_read(pair: Pair, sentence: str) -> None:
         if stands_for(pair.acronym, words := cleaned(pair.definition)):
             pair.long_form = words
     pair.found_key = key_of(pair.long_form or pair.spelling)
+    pair.is_symbol = is_symbol(pair.spelling)
     pair.doubt = doubt_about(pair, sentence) if is_suggested else Pair.Doubt.NONE
 
 

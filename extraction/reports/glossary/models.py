@@ -84,6 +84,8 @@ class Pair(models.Model):
     spelling = models.TextField()
     long_form = models.TextField(blank=True)
     acronym = models.TextField(blank=True)
+    # It belongs in its document's notation table.
+    is_symbol = models.BooleanField(default=False)
     # The key of the entry that it joins if nobody decides otherwise.
     found_key = models.CharField(max_length=80)
     # Why a suggestion is set aside.
@@ -96,6 +98,8 @@ class Pair(models.Model):
     sense = models.PositiveIntegerField(null=True)
     # Set on the definition that somebody chose: the same words, or their better ones.
     wording = models.TextField(blank=True)
+    # Its text as a search compares it.
+    folded = models.TextField(default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sentence", "digest"], name="one_glossary_pair")]
