@@ -10,16 +10,16 @@ from defreview.accounts.api_access import Operations
 from defreview.api_shapes import Given, Id, Page, Paging, Shown, one_of, page_of
 from defreview.jobs.api import Job
 from extraction.learning.api import Task
-from extraction.learning.methods import IDENTIFIERS, TERMS
+from extraction.learning.methods import TERMS
 from extraction.reports.selectors import runs_of
-from extraction.reports.services import DEFAULT_FOLDS, MAX_FOLDS, evaluation_enqueue
+from extraction.reports.services import DEFAULT_FOLDS, LINKING_MODELS, MAX_FOLDS, evaluation_enqueue
 from extraction.reports.views import READERS
 
 router = Operations(tags=["Evaluation"])
 
 
 class NewEvaluation(Given):
-    model: Annotated[str, one_of([*TERMS.names, *IDENTIFIERS.names])]
+    model: Annotated[str, one_of([*TERMS.names, *LINKING_MODELS])]
     folds: int = Field(DEFAULT_FOLDS, strict=True, ge=2, le=MAX_FOLDS)
     gold_version: str = Field("", description="For identifiers. If it is not given, today's gold.")
 

@@ -33,6 +33,11 @@ def runs_of(project: Project) -> QuerySet[Run]:
     return project.runs.exclude(scores={}).order_by("-pk")
 
 
+def runs_listed(project: Project) -> QuerySet[Run]:
+    """Without the dozens that make up the feature ranking, which open from its table."""
+    return runs_of(project).filter(merit=None)
+
+
 def published_beside(runs: Sequence[Run]) -> Published | None:
     return next((PUBLISHED[run.corpus] for run in runs if run.corpus in PUBLISHED), None)
 

@@ -1,6 +1,6 @@
 """Scores in words and as plain-text tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 Scores = Mapping[str, Any]
@@ -14,10 +14,28 @@ LEVELS = {
 RATIOS = ("precision", "recall", "f1")
 
 
+def main_score(scores: Scores) -> tuple[float, tuple[float, float]]:
+    """Macro F1 or strict F1, and its interval."""
+    key = "macro_f1" if "macro_f1" in scores else "f1"
+    return scores[key], scores[f"{key}_interval"]
+
+
 def headline(scores: Scores) -> str:
-    name, key = ("Macro F1", "macro_f1") if "macro_f1" in scores else ("Strict F1", "f1")
-    low, high = scores[f"{key}_interval"]
-    return f"{name} {scores[key]:.3f} (95% interval {low:.3f} to {high:.3f})."
+    score, (low, high) = main_score(scores)
+    name = "Macro F1" if "macro_f1" in scores else "Strict F1"
+    return f"{name} {score:.3f} (95% interval {low:.3f} to {high:.3f})."
+
+
+def dashed(interval: Sequence[float] | None) -> str:
+    return "{:.3f}–{:.3f}".format(*interval) if interval else ""
+
+
+def looked_up(scores: Scores, path: str) -> Any:
+    """The figure at a path such as "term.f1", or None."""
+    found: Any = scores
+    for key in path.split("."):
+        found = (found or {}).get(key)
+    return found
 
 
 def table(scores: Scores) -> str:

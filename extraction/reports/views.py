@@ -1,6 +1,6 @@
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,61 +13,77 @@ from annotation.gold.selectors import gold_sequence, versions_of
 from annotation.gold.services import synonym_accept
 from defreview.accounts.access import Access, back, project_view
 from defreview.accounts.models import Role
-from defreview.errors import Refusal
-from defreview.jobs.pages import render_live
+from defreview.exhibits import Exhibit, report_response
 from defreview.jobs.selectors import jobs_context
-from extraction.learning.methods import IDENTIFIERS, TERMS
+from extraction.learning.methods import TERMS
 from extraction.learning.models import Task
-from extraction.reports.forms import EvaluationForm, GoldForm, UploadForm
+from extraction.reports.forms import EvaluationForm, GoldForm, UploadForm, given_in
 from extraction.reports.identifier_runs import gold_pinned, run_rescore, run_upload
 from extraction.reports.models import IdentifierOutcome, Run
+from extraction.reports.run_exhibits import (
+    count_rows,
+    identifier_items,
+    provenance,
+    runs_exhibits,
+    sample_exhibit,
+    scores_exhibit,
+    sentence_items,
+)
 from extraction.reports.selectors import (
     accepted_since,
     asked_again,
     comparison,
     published_beside,
     random_sample,
+    runs_listed,
     runs_of,
 )
-from extraction.reports.services import DEFAULT_FOLDS, EVALUATE, MAX_FOLDS, evaluation_enqueue
+from extraction.reports.services import DEFAULT_FOLDS, EVALUATE, LINKING_MODELS, MAX_FOLDS, evaluation_enqueue
 from extraction.reports.summaries import LEVELS, headline
 
 READERS = (Role.EXPERT, Role.LEAD)
 RUNS_PER_PAGE = 30
 ITEMS_PER_PAGE = 40
 TERM_KINDS = {"tp": "found", "fp": "wrongly suggested", "fn": "missed"}
+# A run page's context, and the exhibits that follow its scores.
+Details = tuple[dict[str, Any], list[Exhibit]]
 
 
-def _given(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise Refusal(" ".join(f"{name.capitalize()}: {errors[0]}" for name, errors in form.errors.items()))
-    return form.cleaned_data
+def live_report(
+    request: HttpRequest,
+    template: str,
+    context: Mapping[str, Any],
+    *,
+    title: str,
+    exhibits: Sequence[Exhibit],
+) -> HttpResponse:
+    """A report that follows its jobs, as `render_live` does."""
+    name = f"{template}#live" if "HX-Request" in request.headers else template
+    return report_response(request, name, context, title=title, exhibits=exhibits)
 
 
 @require_safe
 @project_view(*READERS)
 def evaluation(request: HttpRequest, access: Access) -> HttpResponse:
     project = access.project
-    page = Paginator(runs_of(project), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(runs_listed(project), RUNS_PER_PAGE).get_page(request.GET.get("page"))
     context = jobs_context(project, kinds=[EVALUATE])
-    for task in Task.values:
-        runs = [run for run in page if run.task == task]
-        context[task] = {"runs": runs, "published": published_beside(runs)}
     context |= {
         "page": page,
         "term_models": TERMS.names,
-        "identifier_models": IDENTIFIERS.names,
+        "identifier_models": LINKING_MODELS,
         "versions": versions_of(project),
         "folds": DEFAULT_FOLDS,
         "max_folds": MAX_FOLDS,
     }
-    return render_live(request, "reports/evaluation.html", context)
+    exhibits = list(runs_exhibits(project, list(page)))
+    return live_report(request, "reports/evaluation.html", context, title="Evaluation", exhibits=exhibits)
 
 
 @require_POST
 @project_view(*READERS)
 def start(request: HttpRequest, access: Access) -> HttpResponse:
-    given = _given(EvaluationForm(request.POST))
+    given = given_in(EvaluationForm(request.POST))
     evaluation_enqueue(
         project=access.project,
         name=given["model"],
@@ -81,7 +97,7 @@ def start(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 @project_view(*READERS)
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
-    given = _given(UploadForm(request.POST, request.FILES))
+    given = given_in(UploadForm(request.POST, request.FILES))
     file = given["file"]
     check_size(file.name, file.size)
     gold = gold_pinned(access.project, given["gold"])
@@ -95,65 +111,58 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
 @project_view(*READERS)
 def run(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     found = get_object_or_404(runs_of(access.project), pk=pk)
-    is_terms = found.task == Task.TERMS
-    details = _term_details(request, access, found) if is_terms else _identifier_details(request, found)
-    context = {"run": found, "headline": headline(found.scores), "published": published_beside([found])}
-    return render(request, f"reports/{found.task}_run.html", context | details)
-
-
-def _term_details(request: HttpRequest, access: Access, run: Run) -> dict[str, Any]:
-    counts, shown = run.scores["counts"], request.GET.get("show", "sentence-fp")
-    if shown not in counts:
+    rows = count_rows(found)
+    shown = request.GET.get("show", "sentence-fp" if found.task == Task.TERMS else "fp")
+    if shown not in (name for row in rows for name in row.counts):
         raise Http404
+    details = _term_details if found.task == Task.TERMS else _identifier_details
+    context, exhibits = details(request, access, found, shown)
+    context |= {"run": found, "rows": rows, "shown": shown, "headline": headline(found.scores)}
+    return report_response(
+        request,
+        f"reports/{found.task}_run.html",
+        context | {"published": published_beside([found]), "provenance": provenance(found)},
+        title=f"Run {found.pk}: {found.title}",
+        exhibits=[scores_exhibit(found, rows), *exhibits],
+    )
+
+
+def _term_details(request: HttpRequest, access: Access, run: Run, shown: str) -> Details:
     outcomes = run.sentence_outcomes.filter(counts__has_key=shown).select_related("sentence").order_by("pk")
-    page = Paginator(outcomes.exclude(asked_again(access)), ITEMS_PER_PAGE).get_page(request.GET.get("page"))
+    listed = outcomes.exclude(asked_again(access))
+    page = Paginator(listed, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
     level, kind = shown.split("-")
-    return {
-        "levels": [
-            (title, run.scores[name], [(f"{name}-{kind}", counts[f"{name}-{kind}"]) for kind in TERM_KINDS])
-            for name, title in LEVELS.items()
-        ],
-        "shown": shown,
-        "shown_title": f"{LEVELS[level]} {TERM_KINDS[kind]}",
+    title, sample = f"{LEVELS[level]} {TERM_KINDS[kind]}", random_sample(run)
+    context = {
         "page": page,
         "items": [comparison(outcome, shown) for outcome in page],
         "hidden": outcomes.count() - page.paginator.count,
-        "sample": random_sample(run),
+        "sample": sample,
     }
+    items = sentence_items(title, listed if "download" in request.GET else page)
+    return context, [sample_exhibit(run, sample), items] if sample else [items]
 
 
-def _identifier_details(request: HttpRequest, run: Run) -> dict[str, Any]:
-    shown = request.GET.get("show", "fp")
+def _identifier_details(request: HttpRequest, access: Access, run: Run, shown: str) -> Details:
     kind = shown.removeprefix("lenient-")
-    if kind not in IdentifierOutcome.Kind.values:
-        raise Http404
-    outcomes = run.identifier_outcomes.filter(kind=kind, lenient=kind != shown).select_related(
-        "formula__document"
-    )
-    page = Paginator(outcomes.order_by("pk"), ITEMS_PER_PAGE).get_page(request.GET.get("page"))
-    return {
-        "policies": [
-            (title, scores, [(prefix + name, scores[name]) for name in ("tp", "fp", "ignored", "fn")])
-            for title, prefix, scores in (
-                ("Strict", "", run.scores),
-                ("Lenient", "lenient-", run.scores["lenient"]),
-            )
-        ],
-        "shown": shown,
-        "shown_title": IdentifierOutcome.Kind(kind).label
-        + (", by the lenient policy" if kind != shown else ""),
+    outcomes = run.identifier_outcomes.filter(kind=kind, lenient=kind != shown)
+    listed = outcomes.select_related("formula__document").order_by("pk")
+    page = Paginator(listed, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
+    title = IdentifierOutcome.Kind(kind).label + (", by the lenient policy" if kind != shown else "")
+    context = {
         "page": page,
         "accepted": accepted_since(run, list(page)),
-        "versions": versions_of(run.project),
-        "is_outdated": gold_sequence(run.project) > run.position,
+        "versions": versions_of(access.project),
+        "is_outdated": gold_sequence(access.project) > run.position,
     }
+    return context, [identifier_items(title, listed if "download" in request.GET else page)]
 
 
 @require_POST
 @project_view(*READERS)
 def rescore(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     found = get_object_or_404(runs_of(access.project), pk=pk, task=Task.IDENTIFIERS)
-    scored = run_rescore(run=found, version_name=_given(GoldForm(request.POST))["gold"], user=access.user)
+    scored = run_rescore(run=found, version_name=given_in(GoldForm(request.POST))["gold"], user=access.user)
     return redirect("reports:run", access.project.slug, scored.pk)
 
 
