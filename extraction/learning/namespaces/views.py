@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.corpora.folding import fold
 from annotation.corpora.models import Document
@@ -33,6 +34,7 @@ from extraction.learning.namespaces.services import (
 from extraction.learning.namespaces.summaries import summary_of
 
 READERS = (Role.EXPERT, Role.LEAD)
+OVERVIEW = "namespaces/namespaces.html"
 USAGES_PER_PAGE = 100
 LONGEST_QUERY = 200
 
@@ -72,7 +74,9 @@ def namespaces(request: HttpRequest, access: Access) -> HttpResponse:
     project, query = access.project, _query(request)
     context = jobs_context(project, kinds=[DISCOVER])
     if "HX-Request" in request.headers:
-        return _progress(request, context)
+        return (
+            render_live(request, OVERVIEW, context) if context["active_jobs"] else HttpResponseClientRefresh()
+        )
     surveys = list(project.surveys.order_by("origin"))
     context |= {
         "surveys": surveys,
@@ -85,14 +89,7 @@ def namespaces(request: HttpRequest, access: Access) -> HttpResponse:
         context["page"] = Paginator(found, USAGES_PER_PAGE).get_page(request.GET.get("page"))
     exhibits = [_overview(project, survey) for survey in surveys]
     title = f"Namespaces of {project.name}"
-    return report_response(request, "namespaces/namespaces.html", context, title=title, exhibits=exhibits)
-
-
-def _progress(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
-    """The page polls while a discovery runs, and is loaded again when that ends."""
-    if context["active_jobs"]:
-        return render_live(request, "namespaces/namespaces.html", context)
-    return HttpResponse(headers={"HX-Refresh": "true"})
+    return report_response(request, OVERVIEW, context, title=title, exhibits=exhibits)
 
 
 @require_safe

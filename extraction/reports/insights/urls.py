@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from extraction.reports.insights import views
 
 app_name = "insights"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("insights/", views.insights, name="insights"),
+    path("insights/count/", views.count, name="count"),
+]
