@@ -16,6 +16,7 @@ from extraction.terms import (
     make_labeller,
 )
 from extraction.terms.encoder import _set_apart
+from extraction.terms.explaining import reasons_for
 from tests.support.corpus import labelled_rows
 from tests.support.marked import marked
 
@@ -83,3 +84,11 @@ def test_damaged_weights_are_refused(encoder, tmp_path):
     weights.write_bytes(weights.read_bytes()[:-100])
     with pytest.raises(UnusableModel, match="Train it again"):
         load_labeller("encoder", tmp_path)
+
+
+def test_it_is_explained_by_each_words_probabilities(encoder):
+    example = examples(1)[0]
+    [reasons] = reasons_for(encoder, example, example.labels)
+    assert [row[0] for row in reasons.rows] == list(example.sentence.words)
+    assert max(reasons.rows, key=lambda row: row[1])[0] == "ring"
+    assert "no features that can be named" in reasons.note

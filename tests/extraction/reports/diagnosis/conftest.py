@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def no_parser(settings):
+    settings.PARSER = "none"
