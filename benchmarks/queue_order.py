@@ -11,8 +11,8 @@ from pathlib import Path
 from statistics import fmean
 
 from deft_examples import deft_documents
-from line_chart import line_chart
 
+from defreview.charts import Curve, curve_chart
 from extraction.scoring.tokens import TermScores, compare
 from extraction.terms import Example, Labeller, NotEnoughLabels, make_labeller
 from extraction.terms.ordering import (
@@ -35,6 +35,8 @@ TITLES = {
 STEPS = (100, 200, 400, 600, 800)
 HELD_OUT, POOL = 10, 20
 RANDOM_SHARE = 10
+STYLES = Path(__file__).parent.parent / "static" / "css"
+SVG = 'xmlns="http://www.w3.org/2000/svg"'
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,21 @@ def table(runs: Mapping[str, Sequence[Sequence[Point]]], means: Mapping[str, Seq
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def chart_file(means: Mapping[str, Sequence[float]]) -> str:
+    """The site's chart with the site's styles, so it follows the reader's light or dark scheme."""
+    curves = [Curve(TITLES[order], list(zip(STEPS, scores, strict=True))) for order, scores in means.items()]
+    chart = curve_chart("Learning curves", curves, across="Sentences labelled", up="Macro F1, held out")
+    colours = (STYLES / "site.css").read_text(encoding="utf-8").partition("}")[0] + "}"
+    styles = colours + (STYLES / "charts.css").read_text(encoding="utf-8")
+    figure = chart.replace("<svg role", f"<svg {SVG} role")
+    return (
+        f'<svg {SVG} width="720" height="336" viewBox="0 0 540 252"><style>{styles}</style>'
+        '<rect width="540" height="252" fill="var(--surface)"/>'
+        '<foreignObject x="8" y="8" width="524" height="244">'
+        f'<div xmlns="http://www.w3.org/1999/xhtml">{figure}</div></foreignObject></svg>\n'
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=4, choices=range(1, 101), metavar="N")
@@ -141,9 +158,7 @@ def main() -> None:
     print(f"Macro F1 of {options.model} on {len(held_out):,} sentences, mean of {options.seeds} seeds\n")
     print(table(runs, means))
     if options.chart:
-        series = {TITLES[order]: mean for order, mean in means.items()}
-        chart = line_chart(STEPS, series, across="Sentences labelled", up="Macro F1 on held-out documents")
-        options.chart.write_text(chart, encoding="utf-8")
+        options.chart.write_text(chart_file(means), encoding="utf-8")
 
 
 if __name__ == "__main__":
