@@ -113,4 +113,4 @@ def verdict(last: Point) -> str:
         return "More labelling no longer pays"
     if low > 0:
         return "More labelling still pays" if (last.gain or 0) >= WORTHWHILE else "More labelling pays little"
-    return "It is not clear whether more labelling pays"
+    return "More labelling may or may not pay"

@@ -69,7 +69,7 @@ def test_a_run_of_the_first_release_gets_the_scores_that_it_lacks(client, projec
 
 
 def test_term_runs_are_compared_on_the_sentences_that_both_have(
-    client, project, lead, evaluate, django_assert_max_num_queries
+    client, project, lead, expert, evaluate, django_assert_max_num_queries
 ):
     assert "It takes two runs" in client.get(PAGE).text
     add_lines(project, *labelled_rows(12))
@@ -90,6 +90,7 @@ def test_term_runs_are_compared_on_the_sentences_that_both_have(
     answers_reject(
         sentence=sentence, lead=lead.contributor, reason="Again", version=dispute_of(sentence).version
     )
+    client.force_login(expert)
     assert sentence.text in client.get(PAGE, {"download": "won.csv"}).text
     client.force_login(make_user("both", project, Role.ANNOTATOR, Role.EXPERT))
     assert sentence.text not in client.get(PAGE, {"download": "won.csv"}).text

@@ -23,7 +23,7 @@ PAGE = "/p/algebra/evaluation/curves/"
         (0.015, (0.005, 0.03), "pays little"),
         (0.005, (0.001, 0.015), "no longer pays"),
         (-0.02, (-0.04, 0.0), "no longer pays"),
-        (0.05, (-0.01, 0.11), "not clear"),
+        (0.05, (-0.01, 0.11), "may or may not"),
     ],
 )
 def test_the_verdict_follows_the_interval_of_the_last_gain(gain, interval, words):
