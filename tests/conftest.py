@@ -1,9 +1,12 @@
+import multiprocessing
 import os
 
 import pytest
+from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
 from defreview.cli import collect_garbage_seldom
+from defreview.jobs import child
 
 pytest_plugins = [
     "tests.support.cast",
@@ -15,6 +18,13 @@ pytest_plugins = [
 collect_garbage_seldom()
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Each child would spend longer loading its libraries than computing. The tests of a whole `site` still spawn.
+child.START_METHOD = "forkserver"
+multiprocessing.set_forkserver_preload(
+    ["extraction.learning.selection", "sklearn.linear_model", "sklearn.svm", "sklearn_crfsuite"]
+)
+# Django would write its permissions again after every test that empties the database. The site uses none.
+post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "site"}
 

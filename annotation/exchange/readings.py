@@ -81,10 +81,10 @@ def files_read(
             continue
         # How many files an archive holds is not known beforehand.
         share = progress.part(number / max(given, number + 1), (number + 1) / max(given, number + 1))
-        yield _reading(readable, plan.titles.get(name, ""), share), share
+        yield reading_of(readable, plan.titles.get(name, ""), share), share
 
 
-def _reading(readable: Readable, title: str, progress: Progress) -> Reading:
+def reading_of(readable: Readable, title: str, progress: Progress) -> Reading:
     name, notebook = readable.source.name, Notebook()
     reading = Reading(name, format=readable.format.name if readable.format else "", origin=readable.origin)
     progress.update(None, f"Reading {name}")

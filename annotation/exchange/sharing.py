@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from annotation.exchange.batches import Importer, uploads_folder
 from annotation.exchange.models import Batch
 from annotation.exchange.plans import Plan
-from annotation.exchange.readings import SENTENCES_KEPT, Notebook, Reading, _reading, records_of
+from annotation.exchange.readings import SENTENCES_KEPT, Notebook, Reading, reading_of, records_of
 from annotation.formats.problems import InputError, Note, ignore
 from annotation.formats.uploads import Readable, walk
 from defreview.errors import Refusal
@@ -114,7 +114,7 @@ def _chunk_import(files: _Walk, work: Work, importer: Importer, share: Share) ->
         # How many files an archive holds is not known beforehand.
         count = max(len(files.folder.files), number + 1)
         part = share.part(number / count, (number + 1) / count)
-        waiting.append((_reading(readable, files.plan.titles.get(readable.source.name, ""), part), part))
+        waiting.append((reading_of(readable, files.plan.titles.get(readable.source.name, ""), part), part))
         # A long file is read again to be stored, which must come before the next is asked for.
         if sum(reading.sentences for reading, _ in waiting) > SENTENCES_KEPT and not store():
             return False

@@ -17,8 +17,16 @@ SECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
     "My answers": {"My answers": ("labels:answers",)},
     "Curate": {"Waiting": ("labels:curate",), "Second look": ("reports:second_look",)},
     "Gold": {"Gold": ("gold:formulae", "gold:")},
-    "Documents": {"Documents": ("corpora:documents", "corpora:", "labels:document", "exchange:")},
-    "Search": {"Search": ("labels:search",)},
+    "Documents": {
+        "Documents": ("corpora:documents", "corpora:", "labels:document", "exchange:"),
+        "Search": ("labels:search",),
+    },
+    "Glossary": {
+        "Terms": ("glossary:terms", "glossary:term", "glossary:decisions"),
+        "Notation": ("glossary:notations", "glossary:notation"),
+        "Insights": ("insights:insights", "insights:"),
+        "Namespaces": ("namespaces:namespaces", "namespaces:"),
+    },
     "Team": {
         "Progress": ("labels:progress",),
         "Agreement": ("labels:agreement", "labels:disagreements"),
@@ -29,7 +37,14 @@ SECTIONS: Mapping[str, Mapping[str, tuple[str, ...]]] = {
         "People": ("accounts:people", "accounts:"),
     },
     "Models": {"Models": ("learning:models",)},
-    "Evaluation": {"Evaluation": ("reports:evaluation", "reports:run")},
+    "Evaluation": {
+        "Runs": ("reports:evaluation", "reports:run", "diagnosis:errors"),
+        "Papers": ("reports:papers",),
+        "Compare": ("reports:compare",),
+        "Learning curves": ("reports:curves",),
+        "Threshold": ("diagnosis:threshold",),
+        "Spot checks": ("diagnosis:spot_checks", "diagnosis:spot_check"),
+    },
 }
 
 

@@ -18,6 +18,8 @@ from defreview.errors import Refusal
 Result = TypeVar("Result")
 Report = Callable[[float], None]
 SECONDS_BETWEEN_REPORTS = 0.5
+# A worker has threads, so it cannot be forked.
+START_METHOD = "spawn"
 
 
 class ComputationRefused(Refusal):
@@ -54,7 +56,7 @@ def in_child(
 
     Exceptions of the classes in `refusals` come back as ComputationRefused, with the same message.
     """
-    context = multiprocessing.get_context("spawn")
+    context = multiprocessing.get_context(START_METHOD)
     ours, theirs = context.Pipe()
     child = context.Process(target=_work, args=(theirs, refusals), daemon=True)
     child.start()

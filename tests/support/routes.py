@@ -9,7 +9,7 @@ from tests.support.areas import AREAS
 
 A, E, L = Role.values
 IN_PROJECT = "p/<slug:slug>/"
-PUBLIC = {"sign-in/", "join/<str:token>/", "reset/<str:token>/", "api/v1/docs"}
+PUBLIC = {"sign-in/", "join/<str:token>/", "reset/<str:token>/", "api/v1/docs", "health/"}
 # By the roles that let a user in, whichever project they hold them in.
 SITE = {"": {A, E, L}, "password/": {A, E, L}, "sign-out/": {A, E, L}, "corpora/": {L}}
 SITE |= {"tokens/": {A, E, L}, "tokens/<int:pk>/revoke/": {A, E, L}}
