@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from defreview.accounts.models import Contributor, Project, Role, User
-from defreview.accounts.selectors import projects_of, roles_of
+from defreview.accounts.selectors import project_and_roles, projects_of
 from defreview.accounts.services import contributor_of, project_require_active
 from defreview.errors import REFUSALS
 
@@ -61,8 +61,10 @@ def project_view(*roles: Role, when_archived: bool = False) -> Callable[[View], 
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             user = signed_in(request)
-            project = get_object_or_404(projects_of(user), slug=slug)
-            access = Access(project, user, roles_of(user, project))
+            if not (standing := project_and_roles(user, slug)):
+                raise Http404
+            project, held = standing
+            access = Access(project, user, held)
             if roles and access.roles.isdisjoint(roles):
                 raise PermissionDenied(f"This needs the role {' or '.join(roles)} in “{project.name}”.")
             vars(request)["access"] = access

@@ -1,10 +1,12 @@
 import hashlib
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from defreview.accounts.models import Invitation, Membership, Project, Role, User
 from defreview.errors import Refusal
+from defreview.prepared import prepared
 
 
 def projects_existing() -> QuerySet[Project]:
@@ -20,6 +22,21 @@ def roles_of(user: User, project: Project) -> frozenset[str]:
         return frozenset(Role.values)
     membership = Membership.objects.filter(project=project, user=user).first()
     return frozenset(membership.roles if membership else ())
+
+
+@prepared
+def _with_roles(slug: str, user: int) -> QuerySet[Any]:
+    membership = Membership.objects.filter(project=OuterRef("pk"), user=user)
+    return projects_existing().filter(slug=slug).annotate(member_roles=Subquery(membership.values("roles")))
+
+
+def project_and_roles(user: User, slug: str) -> tuple[Project, frozenset[str]] | None:
+    """As `projects_of` and `roles_of` have them, in one query. None for an outsider."""
+    for project in _with_roles(slug, user.pk):
+        roles = Role.values if user.is_superuser else project.member_roles
+        if roles is not None:
+            return project, frozenset(roles)
+    return None
 
 
 def may_create_projects(user: User) -> bool:

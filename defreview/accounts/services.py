@@ -2,13 +2,15 @@ import secrets
 from collections.abc import Collection
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
 
 from defreview.accounts.models import Contributor, Invitation, Membership, Project, Role, User
 from defreview.accounts.selectors import token_hash
 from defreview.errors import Refusal
+from defreview.prepared import execute, prepared
 
 INVITATION_LIFE = timedelta(days=7)
 MAX_NAME = 200
@@ -21,8 +23,16 @@ def checked_name(name: str, whose: str, longest: int = MAX_NAME) -> str:
     return name
 
 
+@prepared
+def _contributors_of(user: int) -> QuerySet[Contributor]:
+    return Contributor.objects.filter(user=user)
+
+
 def contributor_of(user: User) -> Contributor:
-    return Contributor.objects.get_or_create(user=user, defaults={"name": user.username})[0]
+    found = _contributors_of(user.pk) or Contributor.objects.get_or_create(
+        user=user, defaults={"name": user.username}
+    )
+    return found[0]
 
 
 def contributor_named(name: str) -> Contributor:
@@ -32,7 +42,10 @@ def contributor_named(name: str) -> Contributor:
 
 def project_lock(project_id: int) -> None:
     """Make other writers of this project wait until the transaction ends. On SQLite they do anyway."""
-    list(Project.objects.select_for_update(no_key=True).filter(pk=project_id).values_list("pk"))
+    if connection.vendor == "postgresql":
+        if not connection.in_atomic_block:
+            raise transaction.TransactionManagementError("A project is locked inside a transaction.")
+        execute("SELECT 1 FROM accounts_project WHERE id = %s FOR NO KEY UPDATE", [project_id])
 
 
 def project_require_active(project: Project) -> None:
