@@ -1,3 +1,5 @@
+import errno
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import urlsplit
@@ -6,13 +8,18 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
+from django.core.signals import got_request_exception
+from django.db import InterfaceError, OperationalError
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
 API = "/api/"
+OUTAGE = "The database cannot be used at the moment, or the disk is full. Try again shortly."
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -33,9 +40,32 @@ def _as_json(response: HttpResponse) -> HttpResponse:
     return response
 
 
+@receiver(got_request_exception)
+def note_outage(request: HttpRequest | None, **_: Any) -> None:
+    """A middleware's `process_exception` would miss the session, which is read before any view runs."""
+    error = sys.exception()
+    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if request and (is_full or isinstance(error, OperationalError | InterfaceError)):
+        vars(request)["met_outage"] = True
+
+
+def _unavailable(request: HttpRequest) -> HttpResponse:
+    """An outbox waits out a 503, whereas it gives up on a save that keeps getting 500."""
+    if request.path_info.startswith(API) or request.headers.get("Accept") == "application/json":
+        response = api_error(503, OUTAGE)
+    elif "HX-Request" in request.headers:
+        response = HttpResponse(OUTAGE, status=503, content_type="text/plain; charset=utf-8")
+    else:
+        response = HttpResponse(render_to_string("503.html", {"cause": OUTAGE}), status=503)
+    response["Retry-After"] = "5"
+    return response
+
+
 def protective_headers(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = respond(request)
+        if "met_outage" in vars(request):
+            response = _unavailable(request)
         if response.status_code >= 400 and request.path_info.startswith(API):
             response = _as_json(response)
         response["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
