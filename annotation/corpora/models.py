@@ -111,7 +111,7 @@ class Sentence(models.Model):
     def pure(self) -> documents.Sentence:
         return documents.Sentence(
             text=self.text,
-            tokens=tuple((start, end) for start, end in self.tokens),
+            tokens=tuple(map(tuple, self.tokens)),
             marks=tuple(documents.Mark(*mark) for mark in self.marks),
             paragraph=self.paragraph,
             section=self.section,

@@ -9,10 +9,9 @@ class LabelsConfig(AppConfig):
     name = "annotation.labels"
 
     def ready(self) -> None:
-        from annotation.labels.models import QueueItem
-        from annotation.labels.services.queue import queue_refresh
+        from annotation.labels.services.states import document_refresh
 
         def follow_document(document: Any, **_: Any) -> None:
-            queue_refresh(QueueItem.objects.filter(document=document))
+            document_refresh(document)
 
         document_changed.connect(follow_document, weak=False, dispatch_uid="labels.queue")

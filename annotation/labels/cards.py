@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.urls import reverse
 
 from annotation.corpora.markup import label_highlights, sentence_html
@@ -16,6 +16,7 @@ from annotation.labels.selectors import curations_held, sentences_named
 from annotation.labels.wire import to_wire
 from annotation.text.labels import Labels
 from defreview.accounts.access import Access
+from defreview.prepared import prepared
 
 LIVE = (Annotation.Status.CURRENT, Annotation.Status.CONFLICT, Annotation.Status.PARTIAL)
 
@@ -65,16 +66,16 @@ class Card:
         )
 
 
-def cards_of(access: Access, sentences: Collection[int]) -> list[Card]:
-    """In reading order, in three queries."""
+@prepared
+def _rows(contributor: int, sentences: Collection[int]) -> QuerySet[Any]:
     today = Sentence.objects.filter(document=OuterRef("document"), retired_at=None).values("pk")
     rejections = Rejection.objects.filter(
-        sentence=OuterRef("pk"), undone_at=None, answers__contributor=access.contributor
+        sentence=OuterRef("pk"), undone_at=None, answers__contributor=contributor
     ).order_by("-pk")
-    rows = (
+    return (
         Sentence.objects.filter(pk__in=sentences)
         .select_related("document", "queued", "suggestion", "phrases")
-        .defer("document__metadata")
+        .defer("document__metadata", "document__created_at", "search_text")
         .annotate(
             before=Subquery(today.filter(start__lt=OuterRef("start")).order_by("-start")[:1]),
             after=Subquery(today.filter(start__gt=OuterRef("start")).order_by("start")[:1]),
@@ -82,9 +83,21 @@ def cards_of(access: Access, sentences: Collection[int]) -> list[Card]:
         )
         .order_by("document_id", "start")
     )
+
+
+@prepared
+def _revisions(sentences: Collection[int]) -> QuerySet[Annotation]:
     live = Annotation.objects.filter(sentence__in=sentences, status__in=LIVE)
+    return live.select_related("contributor").defer("suggestion", "withheld").order_by("pk")
+
+
+def cards_of(access: Access, sentences: Collection[int]) -> list[Card]:
+    """In reading order, in three queries."""
+    if not sentences:
+        return []
+    rows = _rows(access.contributor.pk, sentences)
     revisions = defaultdict(list)
-    for revision in live.select_related("contributor").order_by("pk"):
+    for revision in _revisions(sentences):
         revisions[revision.sentence_id].append(revision)
     curations = {curation.sentence_id: curation for curation in curations_held(sentences)}
     return [
@@ -134,6 +147,17 @@ def cards_around(access: Access, sentences: Collection[int]) -> list[Card]:
     cards = cards_of(access, sentences)
     neighbours = {pk for card in cards for pk in (card.before, card.after) if pk and pk not in sentences}
     return cards + cards_of(access, neighbours)
+
+
+@prepared
+def _edition_parts(sentences: Collection[int]) -> QuerySet[Sentence, tuple[Any, ...]]:
+    rows = Sentence.objects.filter(pk__in=sentences)
+    return rows.values_list("pk", "document__revision", "suggestion", "suggestion__stamp", "phrases")
+
+
+def editions_of(sentences: Collection[int]) -> dict[int, str]:
+    """An open sentence's edition changes with its neighbours, its suggestion and its parse."""
+    return {pk: ":".join(map(str, parts)) for pk, *parts in _edition_parts(sentences)}
 
 
 def cards_json(access: Access, cards: Sequence[Card]) -> list[dict[str, Any]]:

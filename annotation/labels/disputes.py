@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.corpora.models import Document, Sentence
@@ -60,15 +60,14 @@ def dispute_of(sentence: Sentence) -> Dispute:
 def last_ruled_on(project: Project, lead: Contributor) -> Sentence | None:
     """The sentence of the lead's latest ruling that still stands."""
     since = timezone.now() - UNDO_REACH
-    theirs = {
-        "decided_by": lead,
-        "sentence__project": project,
-        "sentence__retired_at": None,
-        "sentence__document__state": Document.State.READY,
-    }
+    # As a subquery, or SQLite would start from the project's sentences.
+    here = Sentence.objects.filter(
+        pk=OuterRef("sentence"), project=project, retired_at=None, document__state=Document.State.READY
+    )
+    theirs = Q(Exists(here), decided_by=lead)
     # A decision that an undo brought back has a new row, and its labels keep the time when it was made.
-    decisions = curations_current().filter(**theirs, annotation__created_at__gt=since)
-    rejections = _rejections_unanswered().filter(**theirs, created_at__gt=since)
+    decisions = curations_current().filter(theirs, annotation__created_at__gt=since)
+    rejections = _rejections_unanswered().filter(theirs, created_at__gt=since)
     latest = [
         *decisions.values_list("annotation__created_at", "sentence").order_by("-annotation__created_at")[:1],
         *rejections.values_list("created_at", "sentence").order_by("-created_at")[:1],

@@ -55,17 +55,32 @@ class ListField(forms.Field):
     def clean(self, value: Any) -> list[Any]:
         if not isinstance(value or [], list) or len(value or []) > self.limit:
             raise forms.ValidationError(f"Give a list of {self.limit} items at most.")
-        return [self.item.clean(item) for item in value or []]
+        return [self.clean_item(item) for item in value or []]
+
+    def clean_item(self, item: Any) -> Any:
+        return self.item.clean(item)
+
+
+class IdsField(ListField):
+    def __init__(self, limit: int) -> None:
+        super().__init__(forms.IntegerField(min_value=1, max_value=MAX_ID), limit)
+
+    def clean_item(self, item: Any) -> Any:
+        # The Label screen sends hundreds with every key press.
+        return item if type(item) is int and 0 < item <= MAX_ID else super().clean_item(item)
 
 
 class NextForm(forms.Form):
+    """`editions` are those of the cards that the page has, for the sentences of `held` in turn."""
+
     count = forms.IntegerField(min_value=1, max_value=MAX_AHEAD)
-    held = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), MAX_AHEAD)
-    done = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), 5000)
+    held = IdsField(MAX_AHEAD)
+    editions = ListField(forms.CharField(required=False), MAX_AHEAD)
+    done = IdsField(5000)
 
 
 class CardsForm(forms.Form):
-    sentence = ListField(forms.IntegerField(min_value=1, max_value=MAX_ID), MAX_AHEAD)
+    sentence = IdsField(MAX_AHEAD)
 
 
 class SaveForm(forms.Form):

@@ -4,9 +4,11 @@ from collections import defaultdict
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.labels.models import Annotation, Assignment, Claim, QueueItem
-from annotation.labels.selectors import assignments_live, claims_live, open_to, queue_open
+from annotation.labels.models import Annotation, Assignment, Claim, QueueItem, Tally
+from annotation.labels.offers import begun_open_to, is_given_to, open_to, untouched_open_to
+from annotation.labels.selectors import assignments_live, claims_live, queue_open
 from defreview.accounts.models import Contributor, Project
+from defreview.prepared import prepared
 
 # Places count up from here. A sentence without one has priority 0.
 FIRST_PLACE = -1e15
@@ -43,10 +45,40 @@ def head_of(project: Project) -> QuerySet[QueueItem]:
     return queue_open(project).filter(~is_served(), priority__lt=0)
 
 
+def _is_alike(contributor: int, document: int) -> Q:
+    """For rows that have a document: it is theirs if that one is, and else it is not."""
+    is_own = Exists(Assignment.objects.filter(contributor=contributor, document=document))
+    return Q(is_own, is_given_to(contributor)) | Q(~is_own, ~is_given_to(contributor))
+
+
+@prepared
+def _last_of_enough(
+    project: int, contributor: int, document: int, *, enough: int
+) -> QuerySet[QueueItem, int]:
+    theirs = QueueItem.objects.filter(open_to(contributor), _is_alike(contributor, document), project=project)
+    return theirs.filter(priority__lt=0).values_list("pk", flat=True)[enough - 1 : enough]
+
+
+@prepared
+def _untouched_unplaced(project: int, contributor: int, document: int) -> QuerySet[Tally, int]:
+    unplaced = QueueItem.objects.filter(
+        project=project,
+        is_open=True,
+        priority=0,
+        document=OuterRef("document"),
+        state=QueueItem.State.UNTOUCHED,
+    )
+    tallies = untouched_open_to(project, contributor).filter(_is_alike(contributor, document))
+    return tallies.filter(Exists(unplaced)).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _begun_unplaced(project: int, contributor: int, document: int) -> QuerySet[QueueItem, int]:
+    items = begun_open_to(project, contributor).filter(_is_alike(contributor, document), priority=0)
+    return items.values_list("pk", flat=True)[:1]
+
+
 def head_runs_low(project: Project, contributor: Contributor, document: int) -> bool:
     """Whether they will soon be past the places of documents like this one, with more still to come."""
-    own = Assignment.objects.filter(contributor=contributor)
-    is_own = Exists(own.filter(document=OuterRef("document")))
-    alike = is_own if own.filter(document=document).exists() else ~is_own
-    theirs = queue_open(project).filter(open_to(contributor), alike)
-    return theirs.filter(priority__lt=0)[:LOW].count() < LOW and theirs.filter(priority__gte=0).exists()
+    ids = project.pk, contributor.pk, document
+    return not _last_of_enough(*ids, enough=LOW) and bool(_untouched_unplaced(*ids) or _begun_unplaced(*ids))

@@ -169,6 +169,25 @@ class Phrases(models.Model):
 class QueueItem(models.Model):
     """A sentence's place in the queue, which is ordered by priority, document and start."""
 
+    class State(models.TextChoices):
+        """It follows from the other rows, and is stored so that no page has to read a whole project."""
+
+        UNUSED = "unused"
+        # Short of answers. One that is begun has some, or was skipped.
+        UNTOUCHED = "untouched"
+        BEGUN = "begun"
+        # It has its answers, and no curated labels.
+        WAITING = "waiting"
+        # Curated, without spans or with them.
+        BLANK = "blank"
+        MARKED = "marked"
+        BLANK_CONTESTED = "blank-contested"
+        MARKED_CONTESTED = "marked-contested"
+
+    OPEN = (State.UNTOUCHED, State.BEGUN)
+    FOR_A_LEAD = (State.WAITING, State.BLANK_CONTESTED, State.MARKED_CONTESTED)
+    CURATED = (State.BLANK, State.MARKED, State.BLANK_CONTESTED, State.MARKED_CONTESTED)
+
     sentence = models.OneToOneField(
         Sentence, primary_key=True, on_delete=models.CASCADE, related_name="queued"
     )
@@ -179,6 +198,7 @@ class QueueItem(models.Model):
     priority = models.FloatField(default=0)
     reason = models.CharField(max_length=20, default="document")
     answers_wanted = models.PositiveSmallIntegerField(default=1)
+    state = models.CharField(max_length=20, choices=State, default=State.UNUSED)
     # Whether it is in use, not curated and short of answers.
     is_open = models.BooleanField(default=False)
 
@@ -188,11 +208,51 @@ class QueueItem(models.Model):
                 fields=["project", "priority", "document", "start"],
                 condition=models.Q(is_open=True),
                 name="queue_order",
-            )
+            ),
+            models.Index(
+                fields=["project", "priority", "document", "start"],
+                condition=models.Q(state="begun"),
+                name="queue_begun",
+            ),
+            models.Index(
+                fields=["project", "document", "start"],
+                condition=models.Q(state__in=["waiting", "blank-contested", "marked-contested"]),
+                name="queue_for_a_lead",
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Queue item of sentence {self.pk}"
+
+
+class Tally(models.Model):
+    """How many of a document's sentences are in which states."""
+
+    COUNTED = {
+        "sentences": (*QueueItem.OPEN, QueueItem.State.WAITING, *QueueItem.CURATED),
+        "untouched": (QueueItem.State.UNTOUCHED,),
+        "begun": (QueueItem.State.BEGUN,),
+        "curated": QueueItem.CURATED,
+        "with_definition": (QueueItem.State.MARKED, QueueItem.State.MARKED_CONTESTED),
+    }
+
+    document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="tallies")
+    sentences = models.IntegerField()
+    untouched = models.IntegerField()
+    begun = models.IntegerField()
+    curated = models.IntegerField()
+    with_definition = models.IntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "document"], condition=models.Q(untouched__gt=0), name="tally_untouched"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Tally of document {self.pk}"
 
 
 class Claim(models.Model):

@@ -22,7 +22,7 @@ from annotation.corpora.selectors import VISIBLE
 from annotation.labels.models import Annotation, QueueItem, Suggestion
 from annotation.labels.sampling import is_bare
 from annotation.labels.search_words import Phrase, phrases_of
-from annotation.labels.selectors import answers_current, curation_waiting, curations_current, visible_to
+from annotation.labels.selectors import curation_waiting, curations_current, visible_to
 from annotation.labels.threads import threads_visible
 from annotation.text.labels import Labels
 from defreview.accounts.access import Access
@@ -84,8 +84,7 @@ def _in_state(access: Access, state: str) -> Q:
         case "open":
             return Q(Exists(QueueItem.objects.filter(pk=OuterRef("pk"), is_open=True)))
         case "waiting":
-            waiting = Exists(curation_waiting(access.project).filter(pk=OuterRef("sentence")))
-            return Q(pk__in=answers_current().filter(waiting).values("sentence"))
+            return Q(pk__in=curation_waiting(access.project).values("pk"))
         case "curated":
             return Q(pk__in=curations_current().filter(project=access.project).values("sentence"))
     return Q()

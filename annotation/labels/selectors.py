@@ -1,16 +1,19 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from datetime import datetime
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.corpora.models import Document, Sentence
-from annotation.corpora.selectors import DocumentText, sentences_in_use
+from annotation.corpora.selectors import DocumentText
 from annotation.labels.models import Annotation, Assignment, Claim, Curation, QueueItem, Suggester
 from annotation.text.labels import FarLink, Labels
 from defreview.accounts.access import Access
 from defreview.accounts.models import Contributor, Membership, Project, Role
+from defreview.prepared import prepared
 
 QUEUE_ORDER = ("priority", "document_id", "start")
 
@@ -34,6 +37,7 @@ def curations_current() -> QuerySet[Curation]:
     return Curation.objects.filter(ended_at=None)
 
 
+@prepared
 def curations_held(sentences: Collection[int]) -> QuerySet[Curation]:
     """The current ones, and the dormant: a part's, on a joined sentence that has had no other since."""
     later = Curation.objects.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
@@ -51,6 +55,17 @@ def curations_in_use(project: Project) -> QuerySet[Curation]:
     )
 
 
+@prepared
+def _curations_after(project: int, position: int, *, at_most: int | None) -> QuerySet[Curation, int]:
+    later = curations_current().filter(project=project, pk__gt=position)
+    return later.filter(sentence__queued__state__in=QueueItem.CURATED).values_list("pk", flat=True)[:at_most]
+
+
+def curations_since(project: Project, position: int, *, at_most: int | None = None) -> int:
+    """How many of those in use came after that place in the log."""
+    return len(_curations_after(project.pk, position, at_most=at_most))
+
+
 def curated_labels(text: DocumentText) -> dict[int, Curation]:
     """By sentence, the excluded ones among them."""
     curations = curations_current().filter(sentence__document=text.row)
@@ -60,7 +75,8 @@ def curated_labels(text: DocumentText) -> dict[int, Curation]:
 def sentences_named(project_id: int, labels: Iterable[Labels]) -> dict[str, Sentence]:
     """The sentences that far links lead to, retired or not, by public id."""
     ids = {far.sentence for answer in labels for far in answer.far_links}
-    return {row.public_id: row for row in Sentence.objects.filter(project=project_id, public_id__in=ids)}
+    rows = Sentence.objects.filter(project=project_id, public_id__in=ids) if ids else ()
+    return {row.public_id: row for row in rows}
 
 
 def far_links_resolved(labels: Labels, text: DocumentText) -> Labels:
@@ -111,8 +127,10 @@ def visible_to(access: Access) -> Q:
 
 def curation_waiting(project: Project) -> QuerySet[Sentence]:
     """Those that have their answers and no curated labels, or whose decision an edit has put in doubt."""
-    settled = curations_current().filter(sentence=OuterRef("pk"), contested=False)
-    return sentences_in_use(project).filter(~Exists(settled), queued__is_open=False)
+    # Written out, since SQLite does not see that a list of parameters fits a partial index.
+    states = RawSQL(", ".join(f"'{state}'" for state in QueueItem.FOR_A_LEAD), ())
+    rows = Sentence.objects.filter(queued__project=project, queued__state__in=states)
+    return rows.order_by("queued__document_id", "queued__start")
 
 
 def annotators_of(project: Project) -> list[Contributor]:
@@ -132,8 +150,8 @@ def _by_annotator(project: str) -> Q:
     return Q(Q(contributor__user__is_superuser=True) | Exists(member), contributor__user__is_active=True)
 
 
-def claims_live() -> QuerySet[Claim]:
-    unexpired = Claim.objects.filter(skipped=False, expires_at__gt=timezone.now())
+def claims_live(now: datetime | None = None) -> QuerySet[Claim]:
+    unexpired = Claim.objects.filter(skipped=False, expires_at__gt=now or timezone.now())
     return unexpired.filter(_by_annotator("sentence__project"))
 
 
@@ -141,35 +159,10 @@ def assignments_live() -> QuerySet[Assignment]:
     return Assignment.objects.filter(_by_annotator("document__project"))
 
 
-def _still_to_answer(sentence: OuterRef, contributor: Contributor | OuterRef) -> Q:
-    here = {"sentence": sentence, "contributor": contributor}
-    return Q(~Exists(answers_current().filter(**here)), ~Exists(Claim.objects.filter(**here, skipped=True)))
-
-
-def open_to(contributor: Contributor) -> Q:
-    """The queue items that they can be offered, whoever holds them now.
-
-    In a document that was given to others, those are the ones that all of them have answered or skipped.
-    """
-    here = {"document": OuterRef("document")}
-    awaited = assignments_live().filter(
-        _still_to_answer(OuterRef(OuterRef("pk")), OuterRef("contributor")), **here
-    )
-    return Q(
-        Exists(Assignment.objects.filter(**here, contributor=contributor)) | ~Exists(awaited),
-        _still_to_answer(OuterRef("pk"), contributor),
-        is_open=True,
-    )
-
-
 def skips_of(project: Project, contributor: Contributor) -> QuerySet[Claim]:
     return Claim.objects.filter(
         contributor=contributor, skipped=True, sentence__project=project, sentence__queued__is_open=True
     )
-
-
-def waiting_for(project: Project, contributor: Contributor) -> int:
-    return queue_open(project).filter(open_to(contributor)).count()
 
 
 def sentences_to_suggest(project: Project, *, stamp: int, limit: int) -> list[Sentence]:
@@ -182,12 +175,17 @@ def sentences_to_suggest(project: Project, *, stamp: int, limit: int) -> list[Se
 
 
 def label_counts(project: Project) -> LabelCounts:
-    curated = curations_in_use(project).aggregate(
-        curated=Count("pk"), with_definition=Count("pk", filter=Q(annotation__labels__spans__0__isnull=False))
+    sums = project.tallies.aggregate(
+        in_use=Sum("sentences", default=0),
+        settled=Sum("curated", default=0),
+        marked=Sum("with_definition", default=0),
+        open=Sum(F("untouched") + F("begun"), default=0),
     )
-    return LabelCounts(
-        sentences=sentences_in_use(project).count(), open=queue_open(project).count(), **curated
-    )
+    return LabelCounts(sums["in_use"], sums["settled"], sums["marked"], sums["open"])
+
+
+def open_by_document(project: Project) -> dict[int, int]:
+    return dict(project.tallies.values_list("document", F("untouched") + F("begun")))
 
 
 def answers_of(

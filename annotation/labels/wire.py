@@ -51,10 +51,7 @@ def from_wire(data: Any, sentence: Sentence) -> Labels:
         spans = [_span(span, sentence) for span in _items(data["spans"])]
         links = [Link(_index(term, spans), _index(other, spans)) for term, other in _items(data["links"])]
         far = _items(data.get("far", []))
-        others = sentence.document.sentences.exclude(pk=sentence.pk)
-        named = {
-            row.public_id: row for row in others.filter(public_id__in=[link["sentence"] for link in far])
-        }
+        named = _others_named(sentence, [link["sentence"] for link in far])
         far_links = [
             FarLink(
                 _index(link["span"], spans),
@@ -73,6 +70,13 @@ def from_wire(data: Any, sentence: Sentence) -> Labels:
     if any(sentence.start <= named[far.sentence].start + far.start < sentence.end for far in far_links):
         raise Refusal(MALFORMED)
     return Labels(tuple(spans), tuple(links), tuple(far_links)).normalised()
+
+
+def _others_named(sentence: Sentence, public_ids: list[Any]) -> dict[str, Sentence]:
+    if not public_ids:
+        return {}
+    others = sentence.document.sentences.exclude(pk=sentence.pk).filter(public_id__in=public_ids)
+    return {row.public_id: row for row in others}
 
 
 def _items(value: Any) -> list[Any]:

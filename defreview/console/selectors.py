@@ -1,7 +1,8 @@
 from dataclasses import dataclass
 
 from annotation.gold.selectors import GoldCounts
-from annotation.labels.selectors import LabelCounts, curation_waiting, waiting_for
+from annotation.labels.offers import waiting_for
+from annotation.labels.selectors import LabelCounts, curation_waiting
 from annotation.labels.threads import threads_visible
 from defreview.accounts.access import Access
 from defreview.wording import counted

@@ -157,7 +157,7 @@ def test_enter_waits_for_a_pending_suggestion_and_a_new_models_come_in_ahead(lab
     fetched.value.finished()
     page.evaluate("new Promise(requestAnimationFrame)")
     press(page, "Enter")
-    expect(page.locator("#editor-state")).to_have_text("Suggested by crf v1.")
+    expect(page.locator("#editor-state")).to_have_text("Suggested by crf v1. Why?")
     expect_status(page)
     assert training_data(project) == {RING: ["term: ring"]}
 

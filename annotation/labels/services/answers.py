@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from annotation.corpora.models import Sentence
 from annotation.corpora.reshaping import successors_of
-from annotation.labels.models import Annotation, Claim, Curation, Suggestion
+from annotation.labels.models import Annotation, Curation, Suggestion
 from annotation.labels.sampling import is_bare
-from annotation.labels.selectors import answers_current, curations_current
+from annotation.labels.selectors import answers_current
 from annotation.labels.services.decisions import decision_record
-from annotation.labels.services.locking import sentence_locked
+from annotation.labels.services.locking import in_turn, sentence_locked
+from annotation.labels.services.queue import claim_end
 from annotation.labels.services.reshaping import labels_for_successors
-from annotation.labels.services.settling import curations_settle, decisions_contest
+from annotation.labels.services.settling import curations_among, curations_settle, decisions_contest
 from annotation.labels.signals import curation_changed
 from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor
 from defreview.errors import Refusal
+from defreview.prepared import prepared
 
 Status = Annotation.Status
 
@@ -43,14 +45,26 @@ class Save:
     queue_reason: str = ""
 
 
-@transaction.atomic
+@prepared
+def _named(client_id: uuid.UUID, base: uuid.UUID | None) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(Q(client_id=client_id) | Q(client_id=base))
+
+
+@prepared
+def _answers_and_drafts(sentence: int) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(sentence=sentence, status__in=(Status.CURRENT, Status.PARTIAL)).order_by(
+        "pk"
+    )
+
+
+@in_turn
 def answer_save(*, sentence: Sentence, contributor: Contributor, save: Save) -> Annotation | None:
     """Store a revision, once however often it is sent. A stale one is stored as a conflict.
 
     Returns None if `unless_answered` held it back.
     """
     sentence = sentence_locked(sentence)
-    known = {row.client_id: row for row in Annotation.objects.filter(client_id__in=[save.id, save.base])}
+    known = {row.client_id: row for row in _named(save.id, save.base)}
     if repeated := known.get(save.id):
         if repeated.contributor_id != contributor.pk:
             raise Refusal("This save's id is taken. Save the sentence again.")
@@ -76,9 +90,10 @@ def answer_save(*, sentence: Sentence, contributor: Contributor, save: Save) -> 
 
 def _revise(revision: Annotation, save: Save, base: Annotation | None) -> Annotation | None:
     sentence = revision.sentence
-    answers = list(answers_current().filter(sentence=sentence).order_by("pk"))
+    given = _answers_and_drafts(sentence.pk)
+    answers = [row for row in given if row.status == Status.CURRENT]
     own = next((answer for answer in answers if answer.contributor_id == revision.contributor_id), None)
-    curation = curations_current().filter(sentence=sentence).select_related("annotation").first()
+    curation = next(iter(curations_among([sentence.pk])), None)
     if save.unless_answered and (own or curation):
         return None
 
@@ -89,9 +104,9 @@ def _revise(revision: Annotation, save: Save, base: Annotation | None) -> Annota
         standing = curation.annotation if curation else own or next(iter(others), None)
     is_stale = standing is not None and standing.labels not in (revision.labels, base and base.labels)
     # An edit of a conflicting save takes its place.
-    ended = [*save.settles, save.base] if is_stale and save.base else save.settles
-    conflicts = sentence.annotations.filter(contributor=revision.contributor, status=Status.CONFLICT)
-    conflicts.filter(client_id__in=ended).update(status=Status.SUPERSEDED)
+    if ended := [*save.settles, save.base] if is_stale and save.base else save.settles:
+        conflicts = sentence.annotations.filter(contributor=revision.contributor, status=Status.CONFLICT)
+        conflicts.filter(client_id__in=ended).update(status=Status.SUPERSEDED)
     if is_stale:
         revision.status = Status.CONFLICT
         revision.save()
@@ -107,10 +122,10 @@ def _revise(revision: Annotation, save: Save, base: Annotation | None) -> Annota
         revision.extra = own.extra if own else is_full
         if not (own or curation or revision.suggestion):
             revision.withheld = _withheld(sentence)
-        earlier = sentence.annotations.filter(contributor=revision.contributor)
-        earlier.filter(status__in=(Status.CURRENT, Status.PARTIAL)).update(status=Status.SUPERSEDED)
+        if earlier := [row.pk for row in given if row.contributor_id == revision.contributor_id]:
+            Annotation.objects.filter(pk__in=earlier).update(status=Status.SUPERSEDED)
         revision.save()
-    Claim.objects.filter(sentence=sentence, contributor=revision.contributor).delete()
+    claim_end(sentence, revision.contributor)
 
     if save.decides:
         # Confirming a decision keeps its reason.

@@ -5,10 +5,10 @@ from django.utils import timezone
 
 from annotation.corpora.models import Sentence
 from annotation.labels.disputes import Dispute, dispute_of
-from annotation.labels.models import Annotation, Curation, QueueItem, Rejection
+from annotation.labels.models import Annotation, Curation, Rejection
 from annotation.labels.services.locking import sentence_locked
-from annotation.labels.services.queue import queue_refresh
 from annotation.labels.services.settling import curations_settle
+from annotation.labels.services.states import sentences_refresh
 from annotation.labels.services.suggestions import suggestions_request
 from annotation.labels.signals import curation_changed
 from annotation.text.labels import Labels
@@ -50,7 +50,7 @@ def decision_record(holder: Annotation, replaced: Curation | None, reason: str =
         reason=reason,
         replaces=replaced,
     )
-    queue_refresh(QueueItem.objects.filter(pk=sentence.pk))
+    sentences_refresh([sentence.pk])
     if replaced is None or replaced.annotation.labels != holder.labels:
         curation_changed.send(Curation, project=sentence.project)
 
@@ -84,7 +84,7 @@ def answers_reject(*, sentence: Sentence, lead: Contributor, reason: str, versio
     rejection.answers.set(dispute.answers)
     rejection.answers.update(status=Annotation.Status.REJECTED)
     _end(dispute.curation)
-    queue_refresh(QueueItem.objects.filter(pk=sentence.pk))
+    sentences_refresh([sentence.pk])
     if dispute.curation:
         curation_changed.send(Curation, project=dispute.sentence.project)
     suggestions_request(dispute.sentence.project)

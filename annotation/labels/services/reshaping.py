@@ -13,8 +13,8 @@ from annotation.labels.inheritance import carried, without_stretch
 from annotation.labels.models import Annotation, Claim, Curation, QueueItem, Rejection, Suggestion
 from annotation.labels.selectors import curations_current, curations_held, sentences_named
 from annotation.labels.services.locking import sentence_locked
-from annotation.labels.services.queue import queue_refresh
 from annotation.labels.services.settling import curations_settle
+from annotation.labels.services.states import sentences_refresh
 from annotation.labels.signals import curation_changed
 from annotation.text.documents import Range, is_formula
 from annotation.text.labels import Labels
@@ -122,7 +122,7 @@ def _succeed(old: list[Sentence], new: list[Sentence], joiner: Contributor | Non
     _inherit_rejections(old, new)
     for model in (QueueItem, Claim, Suggestion):
         model.objects.filter(sentence__in=old).delete()
-    queue_refresh(QueueItem.objects.filter(sentence__in=new))
+    sentences_refresh([sentence.pk for sentence in new])
     return new
 
 

@@ -3,14 +3,34 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.corpora.inserting import rows_insert
 from annotation.labels.models import Annotation, Curation, QueueItem
 from annotation.labels.selectors import answers_current, curations_current
-from annotation.labels.services.queue import queue_refresh
+from annotation.labels.services.states import sentences_refresh
 from defreview.accounts.models import Project
+from defreview.prepared import prepared
 
 Method = Curation.Method
+
+
+@prepared
+def answers_among(sentences: Collection[int]) -> QuerySet[Annotation]:
+    """The current ones, the extra ones last."""
+    answers = answers_current().filter(sentence__in=sentences).select_related("contributor")
+    return answers.only("sentence", "labels", "extra", "contributor__user").order_by("extra", "pk")
+
+
+@prepared
+def curations_among(sentences: Collection[int]) -> QuerySet[Curation]:
+    return curations_current().filter(sentence__in=sentences).select_related("annotation")
+
+
+@prepared
+def _answers_wanted(sentences: Collection[int]) -> QuerySet[QueueItem, tuple[int, int]]:
+    return QueueItem.objects.filter(pk__in=sentences).values_list("pk", "answers_wanted")
 
 
 def _method(counted: Sequence[Annotation], wanted: int) -> Method | None:
@@ -27,16 +47,13 @@ def curations_settle(project: Project, sentences: Collection[int]) -> bool:
 
     Decisions and imported labels stay. Returns whether any curated labels changed.
     """
-    items = QueueItem.objects.filter(pk__in=sentences)
     answers = defaultdict(list)
-    rows = answers_current().filter(sentence__in=sentences).select_related("contributor")
-    for answer in rows.order_by("extra", "pk"):
+    for answer in answers_among(sentences):
         answers[answer.sentence_id].append(answer)
-    curations = curations_current().filter(sentence__in=sentences).select_related("annotation")
-    standing = {curation.sentence_id: curation for curation in curations}
+    standing = {curation.sentence_id: curation for curation in curations_among(sentences)}
 
     promoted, ended, made, has_changed = [], [], [], False
-    for pk, wanted in items.values_list("pk", "answers_wanted"):
+    for pk, wanted in _answers_wanted(sentences):
         old = standing.get(pk)
         if old and old.is_firm:
             continue
@@ -54,18 +71,22 @@ def curations_settle(project: Project, sentences: Collection[int]) -> bool:
             # A member's answer, if there is one, tells a later import that people curated this here.
             holder = max(counted, key=lambda row: (row.contributor.user_id is not None, row.pk))
             made.append(Curation(project=project, sentence_id=pk, annotation=holder, method=method))
-    Annotation.objects.filter(pk__in=promoted).update(extra=False)
-    Curation.objects.filter(pk__in=ended).update(ended_at=timezone.now())
-    Curation.objects.bulk_create(made)
-    queue_refresh(items)
+    if promoted:
+        Annotation.objects.filter(pk__in=promoted).update(extra=False)
+    if ended:
+        Curation.objects.filter(pk__in=ended).update(ended_at=timezone.now())
+    rows_insert(made)
+    sentences_refresh(sentences)
     return has_changed
 
 
 def decisions_contest(edits: Sequence[Annotation]) -> None:
     """Send the sentences of these changed answers back to a lead, unless they now match the decision."""
     labels = {edit.sentence_id: edit.labels for edit in edits}
-    curations = curations_current().filter(sentence__in=labels).select_related("annotation")
     doubted = [
-        row.pk for row in curations if row.is_firm and row.annotation.labels != labels[row.sentence_id]
+        row
+        for row in curations_among(labels)
+        if row.is_firm and row.annotation.labels != labels[row.sentence_id]
     ]
-    Curation.objects.filter(pk__in=doubted).update(contested=True)
+    Curation.objects.filter(pk__in=[row.pk for row in doubted]).update(contested=True)
+    sentences_refresh([row.sentence_id for row in doubted])

@@ -4,12 +4,13 @@ import heapq
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Exists, OuterRef
 
 from annotation.corpora.selectors import documents_in_use
 from annotation.corpora.services import ROWS_PER_TRANSACTION, batches
 from annotation.labels.models import Assignment, Claim, Curation, QueueItem
 from annotation.labels.sampling import answers_wanted
+from annotation.labels.selectors import open_by_document
 from annotation.labels.services.settling import curations_settle
 from annotation.labels.services.suggestions import suggestions_request
 from annotation.labels.signals import curation_changed
@@ -85,7 +86,7 @@ def documents_assign(*, project: Project, people: Mapping[int, Sequence[Contribu
 
 def documents_deal(*, project: Project, documents: Sequence[int], people: Sequence[Contributor]) -> None:
     """Give each document to one of the people, so that all get about as many open sentences."""
-    sizes = dict(project.queue.filter(is_open=True).values_list("document").annotate(Count("pk")))
+    sizes = open_by_document(project)
     # The sentences, then the documents, that each has so far.
     loads = [(0, 0, place) for place in range(len(people))]
     dealt = {}

@@ -17,7 +17,7 @@ from annotation.labels.cards import cards_around, cards_json
 from annotation.labels.disputes import Dispute, dispute_of, last_ruled_on
 from annotation.labels.forms import MAX_ANSWERS, RulingForm, cleaned, json_object
 from annotation.labels.models import Annotation
-from annotation.labels.selectors import curation_waiting, queue_open, sentences_named, visible_to
+from annotation.labels.selectors import curation_waiting, label_counts, sentences_named, visible_to
 from annotation.labels.views.editing import sentence_or_404
 from annotation.labels.views.pages import editor_context
 from annotation.labels.wire import from_wire, to_wire
@@ -43,7 +43,7 @@ def _neighbour(access: Access, sentence: Sentence, *, backwards: bool = False) -
     """The next waiting sentence in reading order, going round at the end."""
     others = curation_waiting(access.project).exclude(pk=sentence.pk).values_list("pk", flat=True)
     document = sentence.document_id
-    later = Q(document__gt=document) | Q(document=document, start__gt=sentence.start)
+    later = Q(queued__document__gt=document) | Q(queued__document=document, queued__start__gt=sentence.start)
     if backwards:
         return others.exclude(later).last() or others.last()
     return others.filter(later).first() or others.first()
@@ -90,7 +90,7 @@ def _page(request: HttpRequest, access: Access, sentence: Sentence | None, probl
         **editor_context(access),
     }
     if sentence is None:
-        context["open"] = queue_open(project).count()
+        context["open"] = label_counts(project).open
     else:
         dispute = dispute_of(sentence)
         is_hidden = _is_hidden(access, dispute)

@@ -4,30 +4,41 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.corpora.models import Sentence
 from annotation.corpora.reshaping import successors_of
 from annotation.corpora.selectors import VISIBLE
 from annotation.labels import forms, services
-from annotation.labels.cards import cards_around, cards_json, cards_of
+from annotation.labels.cards import cards_around, cards_json, cards_of, editions_of
 from annotation.labels.forms import cleaned, json_body
 from annotation.labels.models import Annotation
-from annotation.labels.selectors import sentences_named, skips_of, waiting_for
+from annotation.labels.offers import waiting_for
+from annotation.labels.selectors import sentences_named, skips_of
 from annotation.labels.services.reshaping import labels_for_successors
 from annotation.labels.wire import from_wire, to_wire
 from defreview.accounts.access import Access, project_view
 from defreview.accounts.models import Role
 from defreview.errors import Refusal
+from defreview.prepared import prepared
 
 Json = dict[str, Any]
 
 
+@prepared
+def _visible(project: int, sentence: int) -> QuerySet[Sentence]:
+    rows = Sentence.objects.filter(project=project, pk=sentence, document__state__in=VISIBLE)
+    return rows.select_related("document").defer("document__metadata")
+
+
 def sentence_or_404(access: Access, pk: int) -> Sentence:
-    rows = access.project.sentences.filter(document__state__in=VISIBLE).select_related("document")
-    return get_object_or_404(rows, pk=pk)
+    if pk > forms.MAX_ID or not (found := _visible(access.project.pk, pk)):
+        raise Http404
+    found[0].project = access.project
+    return found[0]
 
 
 def sentence_write(write: Callable[[Access, Sentence, Json], Json]) -> Callable[..., HttpResponseBase]:
@@ -52,10 +63,16 @@ def _successors_json(access: Access, successors: list[Sentence]) -> Json:
 @require_POST
 @project_view(Role.ANNOTATOR)
 def next_cards(request: HttpRequest, access: Access) -> HttpResponse:
+    """It leaves out the cards that the page has in their present edition."""
     project, contributor = access.project, access.contributor
     wanted = cleaned(forms.NextForm, json_body(request))
+    known = dict(zip(wanted["held"], wanted.pop("editions"), strict=False))
     claimed = services.queue_claim(project=project, contributor=contributor, **wanted)
-    reply: Json = {"sentences": claimed, "cards": cards_json(access, cards_around(access, claimed))}
+    # Read before the cards, so that no card is older than its edition says.
+    editions = editions_of(claimed)
+    cards = cards_around(access, [pk for pk in editions if editions[pk] != known.get(pk)])
+    claimed = [pk for pk in claimed if pk in editions]
+    reply: Json = {"sentences": claimed, "editions": editions, "cards": cards_json(access, cards)}
     if not claimed:
         reply |= {
             "skipped": skips_of(project, contributor).count(),

@@ -13,7 +13,8 @@ from annotation.corpora.models import Sentence
 from annotation.labels.forms import MAX_NOTE
 from annotation.labels.guidelines import guidelines_of
 from annotation.labels.models import Annotation, Curation, Rejection
-from annotation.labels.selectors import answers_of, curations_current, overruled, waiting_for
+from annotation.labels.offers import waiting_for
+from annotation.labels.selectors import answers_of, curations_current, overruled
 from annotation.text.labels import Labels
 from defreview.accounts.access import Access, project_view
 from defreview.accounts.models import Role

@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -13,7 +12,13 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotation.corpora.selectors import documents_in_use
 from annotation.labels import services
 from annotation.labels.forms import AssignForm, WorkForm, cleaned
-from annotation.labels.selectors import annotators_of, assignments_live, curation_waiting, label_counts
+from annotation.labels.selectors import (
+    annotators_of,
+    assignments_live,
+    curation_waiting,
+    label_counts,
+    open_by_document,
+)
 from annotation.labels.services.work import APPLY_OVERLAP
 from defreview.accounts.access import Access, back, project_view
 from defreview.accounts.models import Project, Role
@@ -61,8 +66,7 @@ def work(request: HttpRequest, access: Access) -> HttpResponse:
     page = Paginator(_matching(request, project, holders), DOCUMENTS_PER_PAGE).get_page(
         request.GET.get("page")
     )
-    sizes = project.queue.values_list("document").annotate(left=Count("pk", filter=Q(is_open=True)))
-    left = dict(sizes)
+    left = open_by_document(project)
     given = {
         person.pk: [pk for pk in holders if person.pk in holders[pk] and pk in left] for person in people
     }

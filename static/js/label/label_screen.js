@@ -24,6 +24,8 @@ let trail = [];
 // The place in the trail of the sheet on the screen; its length while there is none.
 let position = 0;
 let ahead = [];
+// By sentence: the server sends a held card again only if its edition has changed.
+let editions = {};
 let isFetching = false;
 let mustFetchAgain = false;
 let waits = 0;
@@ -82,18 +84,21 @@ function showEnd({ skipped = 0, held = 0 }) {
   parts.held.textContent = held;
 }
 
-/** Renew the claims, and fetch fresh cards for all that is held, so that a new model's suggestions come in. */
+/** Renew the claims, and fetch the cards that are new or have changed, as they do under a new model. */
 async function fetchAhead() {
   mustFetchAgain = isFetching;
   if (isFetching) return;
   isFetching = true;
   clearTimeout(timer);
   const ids = (sheets) => sheets.map((sheet) => sheet.card.id);
-  const held = ids([...trail.slice(position).filter((sheet) => !sheet.isDone), ...ahead]).slice(0, SENTENCES_HELD);
+  const held = [...trail.slice(position).filter((sheet) => !sheet.isDone), ...ahead].slice(0, SENTENCES_HELD);
+  // A sheet that was in use when its suggestion came has turned that card down.
+  const editionOf = (sheet) => (sheet.isPending ? "" : (editions[sheet.card.id] ?? ""));
   const unsent = outbox.entries.filter(({ kind }) => ENDS_SENTENCE.includes(kind));
   const done = [...unsent.map((entry) => entry.sentence), ...ids(trail)];
+  const wanted = { count: SENTENCES_HELD, held: ids(held), editions: held.map(editionOf), done };
   try {
-    take(await requestJson(root.dataset.next, { count: SENTENCES_HELD, held, done }));
+    take(await requestJson(root.dataset.next, wanted));
   } catch (error) {
     if (!("status" in error)) throw error;
     if (!editor.sheet) frame.showTrouble(error, position > 0);
@@ -108,6 +113,7 @@ function take(reply) {
   const { sheet } = editor;
   const before = sheet && JSON.stringify(sheet.card);
   editor.desk.take(reply.cards, sheet);
+  ({ editions } = reply);
   // A reply that was overtaken by a split or a join still names the old sentence.
   const isNew = (candidate) => !trail.some((seen) => seen.overlaps(candidate));
   ahead = reply.sentences.map((id) => editor.desk.get(id)).filter(isNew);

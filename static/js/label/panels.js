@@ -82,7 +82,9 @@ export function stateLine(sheet) {
   const { base, card } = sheet;
   if (sheet.isDeciding && !sheet.excluded) return ["What you save is your decision, with the reason above."];
   if (card.curate && !sheet.isSent) return [stateOf(sheet), " It waits for curation: ", link(card.curate, "compare the answers")];
-  return [stateOf(sheet), card.sentBack && !base ? ` A lead sent your answer back: “${card.sentBack}”` : ""];
+  const isSuggested = card.suggestion && !base && !sheet.excluded && !sheet.skipped && !sheet.conflicts.length;
+  const why = isSuggested ? [" ", link(`${card.url}why/`, "Why?")] : [];
+  return [stateOf(sheet), ...why, card.sentBack && !base ? ` A lead sent your answer back: “${card.sentBack}”` : ""];
 }
 
 function stateOf(sheet) {

@@ -11,7 +11,8 @@ from annotation.labels.alignment import columns, pairs
 from annotation.labels.cards import cards_of
 from annotation.labels.disputes import dispute_of
 from annotation.labels.models import Annotation, Curation, QueueItem
-from annotation.labels.selectors import curation_waiting, curations_current, visible_to, waiting_for
+from annotation.labels.offers import waiting_for
+from annotation.labels.selectors import curation_waiting, curations_current, visible_to
 from annotation.labels.services import (
     StaleDecision,
     flag_add,

@@ -1,15 +1,14 @@
 import json
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from annotation.corpora.models import Flag
+from annotation.corpora.services import document_announce
 from annotation.labels.models import Annotation, QueueItem
-from annotation.labels.services import suggester_set
+from annotation.labels.services import phrases_store, suggester_set
 from annotation.text.labels import FarLink, Labels
 from defreview.console.services import project_archive
 from tests.support.labelling import (
@@ -189,12 +188,21 @@ def test_odd_values_never_crash_the_server(client, project, me, rows, odd):
     assert {reply.status_code for reply in [*replies, fetch(client, project, **odd)]} <= {200, 400, 404}
 
 
-def test_save_and_next_take_the_same_queries_in_a_larger_project(client, project, me):
-    counts = []
-    for size, ahead in ((5, 2), (60, 6)):
-        first, *_ = add_sentences(project, *(f"A ring is set {number} of {size}." for number in range(size)))
-        with CaptureQueriesContext(connection) as queries:
-            send(client, me, "save", first, labels=PAIR)
-            assert len(fetch(client, project, count=ahead, held=[first.pk + 1]).json()["sentences"]) == ahead
-        counts.append(len(queries))
-    assert counts[0] == counts[1] <= 50
+def test_a_held_card_is_sent_again_only_when_it_has_changed(client, project, me):
+    rows = add_sentences(project, *(f"A ring is set {number} here." for number in range(5)))
+    held, editions = [row.pk for row in rows], {}
+
+    def sent_again():
+        reply = fetch(client, project, count=5, held=held, editions=list(editions.values())).json()
+        editions.update({pk: reply["editions"][str(pk)] for pk in held})
+        return sorted(held.index(card["id"]) for card in reply["cards"])
+
+    assert (sent_again(), sent_again()) == ([0, 1, 2, 3, 4], [])
+    # Each comes with its neighbours.
+    suggest(rows[0], "ring")
+    assert sent_again() == [0, 1]
+    suggest(rows[0], "set", version=1, stamp=2)
+    phrases_store({rows[4].pk: [(0, 2)]})
+    assert (sent_again(), sent_again()) == ([0, 1, 3, 4], [])
+    document_announce(rows[0].document)
+    assert sent_again() == [0, 1, 2, 3, 4]

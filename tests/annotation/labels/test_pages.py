@@ -9,7 +9,7 @@ from annotation.corpora.models import Document, Flag
 from annotation.corpora.services import document_set_state
 from annotation.labels.guidelines import guidelines_of
 from annotation.labels.models import Guidelines
-from annotation.labels.selectors import waiting_for
+from annotation.labels.offers import waiting_for
 from annotation.labels.services import flag_add, sentence_skip, sentence_split
 from annotation.labels.views.document import SENTENCES_PER_PAGE
 from tests.support.labelling import FIELD, RING, add_sentences, save, suggest

@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from annotation.corpora.models import Sentence
 from annotation.labels.models import Annotation, Assignment, Claim, Curation, Phrases, QueueItem, Suggestion
-from annotation.labels.selectors import sentences_to_suggest, suggester_of, waiting_for
+from annotation.labels.offers import waiting_for
+from annotation.labels.selectors import sentences_to_suggest, suggester_of
 from annotation.labels.services import (
     phrases_store,
     queue_claim,

@@ -2,20 +2,33 @@
 
 import random
 from contextlib import suppress
+from importlib import import_module
 
-from annotation.corpora.selectors import sentences_of
+from django.apps import apps
+from django.db import connection
+
+from annotation.corpora.selectors import sentences_in_use, sentences_of
 from annotation.labels import services
 from annotation.labels.cards import cards_of
 from annotation.labels.disputes import dispute_of
-from annotation.labels.selectors import curation_waiting
+from annotation.labels.models import QueueItem, Tally
+from annotation.labels.offers import open_to, sentences_free, waiting_for
+from annotation.labels.selectors import (
+    LabelCounts,
+    curation_waiting,
+    curations_in_use,
+    label_counts,
+    queue_open,
+)
 from annotation.text.labels import Labels, Span
 from defreview.accounts.services import contributor_named
 from defreview.errors import Refusal
 from tests.support.labelling import FIELD, RING, THANKS, add_sentences
 from tests.support.oversight import access_of, team
 
-STEPS = 60
+STEPS = 80
 ACTIONS = ["save"] * 5 + ["decide", "reject", "undo", "undo", "split", "join", "ask", "import"]
+ACTIONS += ["skip", "skip", "unskip", "exclude", "assign"]
 
 
 def act(chance, project, document, lead, annotators):
@@ -44,6 +57,15 @@ def act(chance, project, document, lead, annotators):
         case "ask":
             shares = {"overlap_share": chance.choice([50, 100]), "blind_share": 0}
             services.work_set(project=project, answers_per_sentence=chance.randint(1, 3), user=lead, **shares)
+        case "skip":
+            services.sentence_skip(sentence=row, contributor=user.contributor)
+        case "unskip":
+            services.skips_return(project=project, contributor=user.contributor)
+        case "exclude":
+            services.sentence_exclude(sentence=row, excluded=not row.excluded)
+        case "assign":
+            people = [each.contributor for each in chance.sample(annotators, chance.randint(0, 2))]
+            services.documents_assign(project=project, people={document.pk: people})
         case "import":
             author, curated = contributor_named(chance.choice("AB")), chance.random() < 0.2
             services.labels_import(
@@ -51,14 +73,46 @@ def act(chance, project, document, lead, annotators):
             )
 
 
+def check_counts_and_offers(project, people):
+    """The stored tallies, and the short cuts through the queue, give what reading every row does."""
+    curated = [row.annotation.labels["spans"] for row in curations_in_use(project)]
+    sizes = (
+        sentences_in_use(project).count(),
+        len(curated),
+        sum(map(bool, curated)),
+        queue_open(project).count(),
+    )
+    assert label_counts(project) == LabelCounts(*sizes)
+    for person in people:
+        theirs = list(queue_open(project).filter(open_to(person.pk)).values_list("pk", flat=True))
+        assert waiting_for(project, person) == len(theirs)
+        assert sentences_free(project, person, count=2, held=[], done=[]) == theirs[:2]
+
+
+def stored_states():
+    used = Tally.objects.filter(sentences__gt=0).order_by("pk")
+    return list(QueueItem.objects.order_by("pk").values()), list(used.values())
+
+
+def check_migration():
+    before = stored_states()
+    QueueItem.objects.update(state="unused")
+    Tally.objects.all().delete()
+    import_module("annotation.labels.migrations.0004_fill_states").fill_states(apps, connection.cursor())
+    assert stored_states() == before
+
+
 def test_a_sentences_state_follows_from_its_answers_and_rulings(project, lead):
     chance, annotators = random.Random(1), team(project, "ann", "bob")
     document = add_sentences(project, RING, FIELD, THANKS)[0].document
-    for _ in range(STEPS):
+    for step in range(STEPS):
         with suppress(Refusal):
             act(chance, project, document, lead, annotators)
+        check_counts_and_offers(project, [annotators[0].contributor])
+        if step % 8 == 0:
+            check_migration()
         waiting = set(curation_waiting(project))
-        for row in sentences_of(document).select_related("queued"):
+        for row in sentences_of(document).filter(excluded=False).select_related("queued"):
             dispute, wanted = dispute_of(row), row.queued.answers_wanted
             given = [answer.labels for answer in dispute.answers if not answer.extra]
             assert not any(answer.covers for answer in dispute.answers)
