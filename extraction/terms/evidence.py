@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from annotation.text.documents import Range, Sentence
@@ -21,7 +22,7 @@ KEYPHRASES = 20
 Found = Iterator[tuple[int, str]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Frequencies:
     """In how many training sentences each stem stands. Stems seen once are left out, like unseen ones."""
 
@@ -39,11 +40,20 @@ class Frequencies:
         """From 0 to 1."""
         return 1 - math.log(self.counts.get(word_stem, 1)) / math.log(self.size)
 
-    def keyphrases(self, phrases: Iterable[Phrase]) -> list[Phrase]:
+    def keyphrases(self, phrases: tuple[Phrase, ...]) -> list[Phrase]:
         """The best first, by KEA's two features: tf·idf and the first position."""
-        return sorted(
-            phrases, key=lambda phrase: phrase.count * sum(map(self.idf, phrase.stems)) * (phrase.first - 2)
-        )[:KEYPHRASES]
+        asked, best = self._last_ranking[0]
+        if phrases is not asked:
+            best = sorted(
+                phrases, key=lambda each: each.count * sum(map(self.idf, each.stems)) * (each.first - 2)
+            )[:KEYPHRASES]
+            self._last_ranking[0] = phrases, best
+        return best
+
+    @cached_property
+    def _last_ranking(self) -> list[tuple[tuple[Phrase, ...], list[Phrase]]]:
+        """Every sentence of a document asks about the same phrases."""
+        return [((), [])]
 
 
 class Evidence(Reading):
