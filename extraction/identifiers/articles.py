@@ -10,10 +10,14 @@ from annotation.text.documents import Document
 from annotation.text.meanings import Candidate, GoldFormula, RunRow
 from annotation.text.tex import find_identifiers
 from extraction.identifiers.pairs import Pair, Pairs
+from extraction.identifiers.ranking.reading import Reading
 from extraction.scoring.policy import plain_definiens
 from extraction.syntax.parses import Parse
 
+LINKER = "linker"
 MOST_CANDIDATES = 9
+# As many as an expert takes in at a glance.
+FIRST_CANDIDATES = 5
 
 Progress = Callable[[float], None]
 
@@ -45,6 +49,10 @@ class Article:
     def pairs(self) -> Pairs:
         return Pairs(self.document, self.parses)
 
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.document, self.parses)
+
 
 class Linker(Protocol):
     @property
@@ -55,7 +63,10 @@ class Linker(Protocol):
         """Learn from the decided identifiers, or raise NotEnoughGold. `progress` gets shares from 0 to 1."""
 
     def predict(self, article: Article, identifiers: Collection[str] | None = None) -> list[Candidate]:
-        """Up to nine candidates for each identifier, best first; by default for all of the document's."""
+        """Up to nine candidates for each identifier, best first; by default for all of the document's.
+
+        A formula in which an identifier seems to mean something else may get a list of its own.
+        """
 
     def save(self, directory: Path) -> None:
         """Write the files that `load_linker` reads."""
@@ -84,19 +95,37 @@ def ranked(
 def answer_rows(article: Article, candidates: Iterable[Candidate]) -> list[RunRow]:
     """The answers for the identifiers that are detected in the complete gold formulae.
 
-    A formula's own answers take the place of those for the whole document.
+    A formula's own candidates take the place of those for the whole document.
     """
-    answers: dict[tuple[int | None, str], dict[str, str]] = {}
-    for candidate in candidates:
-        if candidate.answer:
-            wordings = answers.setdefault((candidate.fid, candidate.identifier), {})
-            wordings.setdefault(plain_definiens(candidate.definiens), candidate.definiens)
+    lists = CandidateLists(candidates)
     return [
-        RunRow(formula.qid, formula.title, identifier, definiens)
+        RunRow(formula.qid, formula.title, identifier, answer.definiens)
         for formula in article.gold
         if formula.complete
         for identifier in find_identifiers(formula.tex)
-        for definiens in (
-            answers.get((formula.fid, identifier)) or answers.get((None, identifier), {})
-        ).values()
+        for answer in lists.answers(identifier, formula.fid)
     ]
+
+
+class CandidateLists:
+    """A document's candidates, as they hold in each formula."""
+
+    def __init__(self, candidates: Iterable[Candidate]) -> None:
+        self._lists: dict[tuple[str, int | None], list[Candidate]] = {}
+        for candidate in candidates:
+            self._lists.setdefault((candidate.identifier, candidate.fid), []).append(candidate)
+
+    def answers(self, identifier: str, fid: int | None) -> list[Candidate]:
+        listed = self._lists.get((identifier, fid)) or self._lists.get((identifier, None), [])
+        return _each_once(candidate for candidate in listed if candidate.answer)
+
+    def ranked(self, identifier: str, fid: int) -> list[Candidate]:
+        """In the Gold screen's order: the formula's own, and then the document's."""
+        return _each_once(each for scope in (fid, None) for each in self._lists.get((identifier, scope), ()))
+
+
+def _each_once(candidates: Iterable[Candidate]) -> list[Candidate]:
+    found: dict[str, Candidate] = {}
+    for candidate in candidates:
+        found.setdefault(plain_definiens(candidate.definiens), candidate)
+    return list(found.values())

@@ -8,7 +8,8 @@ from annotation.text.tex import locate_identifiers
 
 _REACH = 60
 _BLANK = re.compile(
-    r"\\(?:left|right|[bB]igg?[lr]?|(?:no)?limits|(?:display|text|script)style|q?quad)(?![a-zA-Z])|\\[,;:! ]|[\s~&]"
+    r"\\(?:left|right|[bB]igg?[lr]?|(?:no)?limits|(?:display|text|script)style|q?quad)(?![a-zA-Z])"
+    r"|\\[,;:! ]|[\s~&]"
 )
 _BIG = r"\\(?:sum|prod|coprod|big(?:cup|cap|oplus|otimes|wedge|vee))"
 _GROUP = r"(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w)"
