@@ -35,5 +35,6 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     _save = _as_os_error()(S3Storage._save)
     delete = _as_os_error()(S3Storage.delete)
     exists = _as_os_error()(S3Storage.exists)
+    get_modified_time = _as_os_error()(S3Storage.get_modified_time)
     listdir = _as_os_error()(S3Storage.listdir)
     size = _as_os_error()(S3Storage.size)

@@ -19,6 +19,10 @@ COMMANDS = {
     "extract": "print the terms and identifiers of files",
     "evaluate": "cross-validate a model on a project",
     "score": "score a run of identifier meanings against a gold file",
+    "reproduce": "print a paper's tables beside our runs",
+    "curve": "measure whether more labelling pays",
+    "namespaces": "discover or import a project's namespaces",
+    "insights": "compute and print a project's insights",
     "agreement": "say how far a project's annotators agree",
     "token": "make an API token",
     "password": "set a user's password",
@@ -46,7 +50,7 @@ def manage() -> None:
 
 def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
-    listing = "\n".join(f"  {name:<10}{purpose}" for name, purpose in COMMANDS.items())
+    listing = "\n".join(f"  {name:<12}{purpose}" for name, purpose in COMMANDS.items())
     usage = f"usage: defreview COMMAND [--help]\n\n{listing}"
     if command in COMMANDS:
         sys.argv[0] = "defreview"

@@ -1,13 +1,11 @@
 from django.urls import include, path
 
-from defreview.console.api import api
-from defreview.console.api_docs import docs
+from defreview.console.api_loading import reference
 
 IN_PROJECT = "p/<slug:slug>/"
 
 urlpatterns = [
-    path("api/v1/docs", docs, name="api_docs"),
-    path("api/v1/", api.urls),
+    path("api/v1/docs", reference, name="api_docs"),
     path("", include("defreview.console.urls")),
     path("", include("defreview.accounts.urls")),
     path("", include("defreview.jobs.urls")),

@@ -18,24 +18,25 @@ from defreview.backups.archive import CHUNK_BYTES, Manifest, archive_checked, fi
 from defreview.backups.rows import last_id, last_id_raise, lines_insert
 from defreview.backups.saving import backup_write, dated_name, own_backups
 from defreview.backups.schema import (
+    SCHEMA_LOCK,
     Migration,
     Table,
     files_named,
     holds_data,
-    migration_lock,
     migrations_applied,
     migrations_known,
     tables_after,
 )
 from defreview.errors import Refusal
-from defreview.jobs.models import Job, Worker
+from defreview.jobs.locks import site_lock
+from defreview.jobs.models import Chunk, Job, Worker
 from defreview.jobs.progress import Progress
 
 TRIES_TO_LOCK = 5
 
 
 def backup_restore(path: Path, *, replace: bool, progress: Progress, tell: Callable[[str], None]) -> Manifest:
-    with archive_checked(path, progress.part(0, 0.1)) as (archive, manifest), migration_lock():
+    with archive_checked(path, progress.part(0, 0.1)) as (archive, manifest), site_lock(SCHEMA_LOCK):
         present = tables_after(migrations_applied())
         if not replace:
             _require_empty(present)
@@ -155,6 +156,7 @@ def _jobs_release() -> None:
     """The workers of that moment are gone, and one that runs now must not finish what was rewound."""
     Worker.objects.all().delete()
     Job.objects.filter(status=Job.Status.RUNNING).update(attempt=F("attempt") + 1, lease_until=timezone.now())
+    Chunk.objects.update(attempt=F("attempt") + 1, lease_until=None)
 
 
 def _is_stored(name: str, member: ZipInfo) -> bool:
@@ -172,7 +174,7 @@ def _file_store(archive: ZipFile, name: str, added: list[str]) -> None:
     elif _is_stored(name, member):
         return
     else:
-        # A name holds its content's hash, or is random, so this copy is damaged.
+        # A name is given to one content only, so this copy is damaged.
         default_storage.delete(name)
     with archive.open(member) as stream:
         default_storage.save(name, File(stream))

@@ -1,7 +1,6 @@
 """The tables as they are after some set of migrations, which need not be this release's last."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +8,11 @@ from django.conf import settings
 from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-from filelock import FileLock
 
 from defreview.errors import Refusal
 
 Migration = tuple[str, str]
-POSTGRESQL_LOCK = int.from_bytes(b"DefRev")
+SCHEMA_LOCK = "migrate"
 
 
 @dataclass(frozen=True)
@@ -40,20 +38,6 @@ class Table:
         """The one that the database numbers by itself."""
         field = self.model._meta.auto_field
         return field.column if field else None
-
-
-@contextmanager
-def migration_lock() -> Iterator[None]:
-    if connection.vendor != "postgresql":
-        with FileLock(settings.HOME / "migrate.lock"):
-            yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [POSTGRESQL_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [POSTGRESQL_LOCK])
 
 
 def migrations_known() -> set[Migration]:

@@ -8,19 +8,20 @@ from django.core.management import call_command
 
 from defreview.backups.saving import UNFINISHED, backup_write, dated_name, own_backups
 from defreview.backups.schema import (
+    SCHEMA_LOCK,
     Migration,
     holds_data,
-    migration_lock,
     migrations_applied,
     migrations_known,
     tables_after,
 )
 from defreview.errors import Refusal
+from defreview.jobs.locks import site_lock
 from defreview.jobs.progress import Progress
 
 
 def site_upgrade(progress: Progress, tell: Callable[[str], None]) -> None:
-    with migration_lock():
+    with site_lock(SCHEMA_LOCK):
         applied = migrations_applied()
         if applied == migrations_known():
             return

@@ -12,7 +12,7 @@ from hatchling.builders.wheel import WheelBuilder
 from tests.support.needs import ROOT
 from tests.support.site import wait_for
 
-HEAVY = ("torch", "stanza", "spacy", "transformers", "sklearn", "scipy")
+HEAVY = ("torch", "stanza", "spacy", "transformers", "sklearn", "scipy", "ninja")
 
 
 @pytest.mark.one_database
@@ -50,7 +50,7 @@ def test_a_busy_port_is_a_message(site):
     assert "Try another --port" in result.stderr
 
 
-def test_the_web_process_loads_no_learning_library():
+def test_the_web_process_loads_no_learning_library_and_leaves_the_api_for_later():
     program = (
         "import django, sys; django.setup(); import defreview.urls, defreview.console.web;"
         f"print([name for name in {HEAVY} if name in sys.modules])"
