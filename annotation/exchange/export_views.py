@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 from annotation.exchange.export_records import Selection
 from annotation.exchange.exports import (
     EXPORT_FORMATS,
+    REPORT_FORMATS,
     answers_held_back,
     export_survey,
     labels_selected,
@@ -62,6 +63,8 @@ def formats(request: HttpRequest, access: Access) -> HttpResponse:
         "formats": [
             (name, writer.title, _USES[name], survey.losses[name]) for name, writer in WRITERS.items()
         ],
+        "reports": [] if selection.contributor else list(REPORT_FORMATS.items()),
+        "with_suggestions": selection.suggestions,
         "config": LABELLING_CONFIG,
     }
     return render(request, "exchange/export.html", context)

@@ -25,8 +25,11 @@ from defreview.errors import Refusal
 __all__ = [
     "EXPORT_FORMATS",
     "Download",
+    "Report",
+    "ReportFormat",
     "Selection",
     "answers_held_back",
+    "export_register",
     "export_survey",
     "labels_selected",
     "people_with_answers",
@@ -62,7 +65,46 @@ _WITHOUT_SENTENCES = {
     "gold-csv": _WholeFile("-gold.csv", "text/csv", lambda project: gold_csv(project, None)),
     "label-studio-config": _WholeFile("-label-studio.xml", "application/xml", lambda _: LABELLING_CONFIG),
 }
-EXPORT_FORMATS = (*WRITERS, *_WITHOUT_SENTENCES)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a report is asked to export. It holds what people confirmed, and suggestions only on request."""
+
+    project: Project
+    with_suggestions: bool
+    access: Access | None
+    notify: Notify
+
+
+@dataclass(frozen=True)
+class ReportFormat:
+    """One that a later layer writes. The Export page lists it under its `group`."""
+
+    group: str
+    title: str
+    ending: str
+    content_type: str
+    write: Callable[[Report], str]
+
+    def parts(self, report: Report) -> Iterator[bytes]:
+        yield self.write(report).encode()
+
+
+@dataclass(frozen=True)
+class _AskedSelection(Selection):
+    access: Access | None = None
+
+
+REPORT_FORMATS: dict[str, ReportFormat] = {}
+EXPORT_FORMATS = [*WRITERS, *_WITHOUT_SENTENCES]
+
+
+def export_register(name: str, format: ReportFormat) -> None:
+    """Call it when the app is ready, before any command or address is loaded."""
+    if name not in REPORT_FORMATS:
+        EXPORT_FORMATS.append(name)
+    REPORT_FORMATS[name] = format
 
 
 def people_with_answers(project: Project) -> dict[str, Contributor]:
@@ -90,7 +132,7 @@ def labels_selected(
     """Pass the `access` of whoever asks over the network: it holds back the answers that they may not see."""
     if not answers_of:
         withheld = _withheld_from(access) if access and suggestions else frozenset()
-        return Selection(suggestions=suggestions, withheld=withheld)
+        return _AskedSelection(suggestions=suggestions, withheld=withheld, access=access)
     if suggestions:
         raise Refusal("An export holds one person's answers or the suggestions, not both.")
     people = people_with_answers(project)
@@ -112,6 +154,12 @@ def project_export(
         return Download(
             project.slug + file.ending, f"{file.content_type}; charset=utf-8", file.parts(project)
         )
+    if registered := REPORT_FORMATS.get(format):
+        if selection.contributor:
+            raise Refusal(f"The format {format} holds no answers of one person.")
+        access = selection.access if isinstance(selection, _AskedSelection) else None
+        parts = registered.parts(Report(project, selection.suggestions, access, notify))
+        return Download(project.slug + registered.ending, f"{registered.content_type}; charset=utf-8", parts)
     if format not in WRITERS:
         raise Refusal(f"There is no format “{format}”. Choose from {', '.join(EXPORT_FORMATS)}.")
     whose = "suggestions" if selection.suggestions else ""

@@ -9,7 +9,7 @@ from annotation.corpora.models import Document
 from extraction.reports.glossary.acronyms import is_phrase
 from extraction.reports.glossary.models import Decision, Entry, Pair
 from extraction.reports.glossary.ranking import pairs_rank
-from extraction.reports.glossary.spellings import is_acronym, key_of, singular_acronym
+from extraction.reports.glossary.spellings import best_form, is_acronym, key_of, singular_acronym
 
 Action = Decision.Action
 # What an entry takes over from one that is merged into it, unless it has its own.
@@ -130,19 +130,13 @@ def groups_of(
 
 
 def _best_spelling(pairs: Sequence[Pair]) -> str:
-    """The singular if it was seen, then the commonest, where one that opens its sentence has no vote."""
+    """A term that opens its sentence has no vote, since its capital may say nothing."""
     votes: Counter[str] = Counter()
     for pair in pairs:
         form = pair.long_form or pair.spelling
         form = singular_acronym(form) if is_acronym(form) else form
         votes[form] += 0 if pair.term_start == 0 and form == pair.term else 1
-    folded = {fold(form) for form in votes}
-
-    def is_plural(form: str) -> bool:
-        stems = (form[:-1], form[:-2], form[:-3] + "y", form[:-2] + "is")
-        return form.endswith("s") and not folded.isdisjoint(map(fold, stems))
-
-    return min(votes, key=lambda form: (is_plural(form), -votes[form], not form.islower(), form))
+    return best_form(votes)
 
 
 def entry_of(group: Group, project_id: int) -> Entry:

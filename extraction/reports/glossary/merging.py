@@ -1,7 +1,7 @@
 """The entry that each pair joins if nobody decides otherwise."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from extraction.reports.glossary.acronyms import (
     SHORTEST_SHARED_ACRONYM,
@@ -14,7 +14,14 @@ from extraction.reports.glossary.acronyms import (
 from extraction.reports.glossary.doubts import doubt_about
 from extraction.reports.glossary.models import Pair
 from extraction.reports.glossary.ranking import content_words
-from extraction.reports.glossary.spellings import cleaned, is_acronym, is_symbol, key_of, singular_acronym
+from extraction.reports.glossary.spellings import (
+    best_form,
+    cleaned,
+    is_acronym,
+    is_symbol,
+    key_of,
+    singular_acronym,
+)
 
 # An acronym and its long form, with the document and the sentence that introduce them.
 Introduction = tuple[str, str, int, int]
@@ -40,7 +47,8 @@ class _LongForms:
     """What each acronym is said to stand for, in a sentence, in a document and in the project."""
 
     def __init__(self, introductions: Iterable[Introduction]) -> None:
-        self.said: dict[tuple[str, str, int], dict[str, str]] = defaultdict(dict)
+        self.said: dict[tuple[str, str, int], set[str]] = defaultdict(set)
+        self.wordings: dict[str, Counter[str]] = defaultdict(Counter)
         self.acronyms: dict[str, str] = {}
         for acronym, long_form, document, sentence in introductions:
             key, letters = key_of(long_form), letters_of(acronym)
@@ -50,14 +58,16 @@ class _LongForms:
                 self.acronyms.setdefault(key, acronym)
                 scopes.append(("project", 0))
             for scope in scopes:
-                self.said[letters, *scope].setdefault(key, long_form)
+                self.said[letters, *scope].add(key)
+            self.wordings[key][long_form] += 1
 
-    def nearest(self, pair: Pair) -> Mapping[str, str]:
+    def nearest(self, pair: Pair) -> set[str]:
+        """The keys of its long forms."""
         letters = letters_of(pair.acronym)
         scopes = [("sentence", pair.sentence_id), ("document", pair.document_id)]
         if len(letters) >= SHORTEST_SHARED_ACRONYM:
             scopes.append(("project", 0))
-        return next((forms for scope in scopes if (forms := self.said.get((letters, *scope)))), {})
+        return next((forms for scope in scopes if (forms := self.said.get((letters, *scope)))), set())
 
 
 def _by_initials(bare: Sequence[Pair], phrases: Sequence[Pair]) -> str:
@@ -86,7 +96,8 @@ def acronyms_resolve(pairs: Sequence[Pair], introductions: Iterable[Introduction
         elif not pair.long_form:
             forms = long_forms.nearest(pair)
             if len(forms) == 1:
-                [(pair.found_key, pair.long_form)] = forms.items()
+                [pair.found_key] = forms
+                pair.long_form = best_form(long_forms.wordings[pair.found_key])
             elif not forms and len(letters_of(pair.acronym)) >= SHORTEST_SHARED_ACRONYM:
                 unexplained[letters_of(pair.acronym)].append(pair)
     for letters, bare in unexplained.items():

@@ -13,7 +13,11 @@ STEM_LETTERS = 5
 # The rules give no confidence.
 UNKNOWN_CONFIDENCE = 0.6
 SOLID_CONFIDENCE = 0.6
+SOLID_FORM = 0.85
+FORM_WEIGHT = 1.5
 FULL_LENGTH = 6
+# Characters between a term and its definition: from ": " to " (CRFs) are defined as ".
+JOINING_GAPS = range(2, 25)
 FUNCTION_WORDS = frozenset[str]().union(*lexicon.CLOSED_CLASSES.values())
 _EMPTY = FUNCTION_WORDS | lexicon.DEFINING_VERBS | {"used", "defined"}
 NO_OPENING = lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS | lexicon.SUBORDINATORS | lexicon.AUXILIARIES
@@ -31,12 +35,14 @@ def _confidence(pair: Pair) -> float:
 
 
 def _form(pair: Pair, words: frozenset[str]) -> float:
-    """From 0 to 1: a definition is a noun phrase of some length, whole, that neither judges nor points."""
+    """From 0 to 1: a definition is a noun phrase of some length, whole, that neither judges nor points,
+    and follows its term after a word or two."""
     plain = re.findall(r"[\w-]+", pair.text.lower()) or [""]
     opening = 1 if plain[0] in lexicon.ARTICLES else 0 if plain[0] in NO_OPENING else 0.5
     is_whole = plain[-1] not in _EMPTY and pair.text.count("(") == pair.text.count(")")
     is_neutral = lexicon.JUDGEMENTS.isdisjoint(plain[:4]) and {"we", "our", "this"}.isdisjoint(plain)
-    return (opening + min(len(words) / FULL_LENGTH, 1) + is_whole + is_neutral) / 4
+    is_joined = (pair.definition_start or 0) - (pair.term_end or 0) in JOINING_GAPS
+    return (opening + min(len(words) / FULL_LENGTH, 1) + is_whole + is_neutral + is_joined) / 5
 
 
 def _senses(pairs: Sequence[Pair], words: Sequence[frozenset[str]]) -> None:
@@ -73,7 +79,7 @@ def pairs_rank(pairs: Sequence[Pair]) -> None:
     def merit(pair: Pair) -> float:
         own = words[id(pair)]
         agreement = sum(1 - 1 / len(users[word]) for word in sorted(own)) / max(len(own), FULL_LENGTH)
-        return _confidence(pair) + _form(pair, own) + agreement
+        return _confidence(pair) + FORM_WEIGHT * _form(pair, own) + agreement
 
     ranked = sorted(
         pairs,
@@ -90,7 +96,7 @@ def pairs_rank(pairs: Sequence[Pair]) -> None:
             or (
                 not pair.doubt
                 and _confidence(pair) >= SOLID_CONFIDENCE
-                and _form(pair, words[id(pair)]) > 0.8
+                and _form(pair, words[id(pair)]) > SOLID_FORM
             )
         )
     ]

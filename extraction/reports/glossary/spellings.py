@@ -6,6 +6,7 @@ Decisions store keys, so a change to `key_of` needs a migration that rewrites th
 import hashlib
 import re
 import unicodedata
+from collections.abc import Mapping
 
 from annotation.corpora.folding import fold
 from annotation.text.documents import is_formula
@@ -106,6 +107,19 @@ def key_of(spelling: str) -> str:
         )
     plain = re.sub(r"[^a-z0-9]", "", form.lower())[:LONGEST_PLAIN_KEY]
     return plain if plain and plain == form else f"{plain or 'term'}-{digest_of(form)[:8]}"
+
+
+def best_form(votes: Mapping[str, int]) -> str:
+    """Of a term's spellings with their counts: a singular if one was seen, then the commonest."""
+    plain = {form: re.sub(r"[\s-]", "", fold(form)) for form in votes}
+    seen = set(plain.values())
+
+    def is_plural(form: str) -> bool:
+        return form.endswith("s") and not seen.isdisjoint(
+            (form[:-1], form[:-2], f"{form[:-3]}y", f"{form[:-2]}is")
+        )
+
+    return min(votes, key=lambda form: (is_plural(plain[form]), -votes[form], not form.islower(), form))
 
 
 def digest_of(*parts: object) -> str:

@@ -9,7 +9,7 @@ from defreview.jobs.commands import SiteCommand
 
 
 class Command(SiteCommand):
-    help = "Write a project's sentences with their labels, or its gold alone, and say what the format loses."
+    help = "Write a project's labelled sentences, its gold or its glossary, and say what the format loses."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
@@ -17,7 +17,11 @@ class Command(SiteCommand):
         parser.add_argument("--out", metavar="PATH", type=Path, help="default: standard output")
         labels = parser.add_mutually_exclusive_group()
         labels.add_argument("--answers-of", metavar="NAME", default="", help="in place of the curated labels")
-        labels.add_argument("--suggestions", action="store_true", help="in place of the curated labels")
+        labels.add_argument(
+            "--suggestions",
+            action="store_true",
+            help="in place of the curated labels; in a glossary, beside them",
+        )
 
     def run(self, **options: Any) -> None:
         project = project_named(options["project"])

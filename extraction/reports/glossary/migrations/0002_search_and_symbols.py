@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('glossary', '0001_initial'),
+        ("glossary", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='pair',
-            name='folded',
-            field=models.TextField(default=''),
+            model_name="pair",
+            name="folded",
+            field=models.TextField(default=""),
         ),
         migrations.AddField(
-            model_name='pair',
-            name='is_symbol',
+            model_name="pair",
+            name="is_symbol",
             field=models.BooleanField(default=False),
         ),
     ]

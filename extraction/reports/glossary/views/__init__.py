@@ -1,0 +1,1 @@
+"""The glossary's pages. None of them waits for a rebuild."""
