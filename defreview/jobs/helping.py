@@ -9,8 +9,9 @@ import logging
 from defreview.errors import REFUSALS
 from defreview.jobs.kinds import HELPERS, Done
 from defreview.jobs.models import Job
+from defreview.jobs.outages import is_outage
 from defreview.jobs.progress import HelperProgress, Stopped
-from defreview.jobs.runner import is_outage, jobs_in_hand
+from defreview.jobs.runner import jobs_in_hand
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,5 @@
 """Running one job: claim it, keep its lease, call its handler, record the outcome."""
 
-import errno
 import logging
 import threading
 import traceback
@@ -8,11 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, connection
 
 from defreview.errors import REFUSALS
 from defreview.jobs.kinds import HANDLERS, Done
 from defreview.jobs.models import Job
+from defreview.jobs.outages import is_outage
 from defreview.jobs.progress import JobProgress, Stopped
 from defreview.jobs.services import job_claim, job_finish, job_note_outage, job_put_back, job_renew
 
@@ -42,12 +42,6 @@ def beating(beat: Callable[[], object]) -> Iterator[None]:
     finally:
         ended.set()
         thread.join()
-
-
-def is_outage(error: Exception) -> bool:
-    """Whether the database was away or a disk was full, which says nothing about the work."""
-    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return is_full or isinstance(error, OperationalError | InterfaceError)
 
 
 def job_run(job_id: int) -> None:
