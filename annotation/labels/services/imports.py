@@ -7,10 +7,10 @@ from django.utils import timezone
 from annotation.corpora.inserting import columns_insert, rows_insert
 from annotation.corpora.models import Document, Sentence
 from annotation.corpora.services import batches
-from annotation.labels.models import Annotation, Curation, QueueItem
+from annotation.labels.models import Annotation, Curation
 from annotation.labels.selectors import curations_current
-from annotation.labels.services.queue import queue_refresh
 from annotation.labels.services.settling import curations_settle, decisions_contest
+from annotation.labels.services.states import sentences_refresh
 from annotation.labels.signals import curation_changed
 from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor, Project
@@ -105,7 +105,7 @@ def labels_import(
     curations_current().filter(sentence__in=winners).update(ended_at=timezone.now())
     rows_insert([_curation(project, pk, row.pk) for pk, row in winners.items()])
     if curated:
-        queue_refresh(QueueItem.objects.filter(pk__in=winners))
+        sentences_refresh(winners)
         has_changed = bool(winners)
     else:
         decisions_contest([row for pk, row in new.items() if pk in earlier])
