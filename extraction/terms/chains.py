@@ -3,6 +3,7 @@
 A token without features is outside every span, and those on either side of it are separate sequences.
 """
 
+import errno
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -36,7 +37,13 @@ def train_chain(sentences: Sequence[Rows], tags: Sequence[Sequence[str]]) -> byt
             [sentences[index][piece] for index, piece in pieces],
             [tags[index][piece] for index, piece in pieces],
         )
-        return path.read_bytes()
+        model = path.read_bytes()
+        # crfsuite ignores a failed write, and crashes on what is left. Python's own tells of a full disk.
+        with path.open("ab") as file:
+            file.write(bytes(2**16))
+        if int.from_bytes(model[4:8], "little") != len(model):
+            raise OSError(errno.ENOSPC, "The model could not be written whole", str(path))
+        return model
 
 
 def chain_marginals(model: bytes, sentences: Iterable[Rows]) -> list[Marginals]:
