@@ -20,6 +20,7 @@ from extraction.terms.rules import accepted
 SHOWN_ON_EACH_SIDE = 6
 PLACES_SHOWN, LONGEST_QUOTE = 3, 40
 PARTS = {"T": "term", "D": "definition"}
+SURENESS = "how clearly a term and a definition stand out"
 WEIGHT_HEADINGS = ("Evidence", "Where", "For", "Against")
 
 Row = tuple[str | float | None, ...]
@@ -89,13 +90,15 @@ def _weighed(workings: Workings, name: str, weight: float, tokens: Sequence[int]
 
 def _gate_evidence(workings: Workings) -> Iterator[Weighed]:
     summary, gate = Summary.of(workings.rows, workings.marginals), workings.gate
-    yield "how clearly a term and a definition stand out", summary.sureness, ()
+    yield SURENESS, summary.sureness, ()
     yield _weighed(workings, "bias", gate.intercept, ())
     leads = {"T": "the likeliest term has ", "D": "the likeliest definition starts with "}
     starts = anchors(workings.marginals)
     for name in sorted(summary.features.intersection(gate.weights)):
         tag, _, own = name.partition(": ")
-        if tag in starts:
+        if "earlier" in (tag, own.partition(": ")[0]):
+            yield SURENESS, gate.weights[name], ()
+        elif tag in starts:
             yield _weighed(workings, own, gate.weights[name], [starts[tag]], leads[tag])
         else:
             tokens = [index for index, row in enumerate(workings.rows) if name in row]

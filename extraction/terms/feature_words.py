@@ -29,6 +29,7 @@ PATTERN_WORDS = {
 }
 _PATTERN = "|".join(PATTERN_WORDS)
 _SIDES = {"-1": "after", "+1": "before", "last": "after", "next": "before"}
+_ENDS = {"after": "start", "before": "end"}
 _FIXED = {
     "signal suffix": "a word with an ending that is common in terms",
     "capitalised": "a word with a capital",
@@ -138,4 +139,5 @@ def feature_words(name: str, earlier: str) -> str:
     """`earlier` is what the model's first stage finds: "term" or "definition"."""
     if match := re.fullmatch(r"earlier: ([a-z ]+)(?:, \d)?", name):
         return f"a word {match[1].replace('first', 'inside')} the {earlier} that the model found first"
-    return _FIXED.get(name) or sentence_feature_words(name) or _first(_OF_WORD, name) or name
+    words = _FIXED.get(name) or sentence_feature_words(name) or _first(_OF_WORD, name) or name
+    return re.sub(f"(?:just )?(after|before) {EDGE}", lambda match: f"at the {_ENDS[match[1]]}", words)

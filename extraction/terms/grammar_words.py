@@ -14,7 +14,7 @@ _TAGS = _by_label(
         "an adjective": "JJ JJR JJS ADJ AFX",
         "an adverb": "RB RBR RBS ADV",
         "a verb": "VB VBP VERB",
-        "a verb like “is” or “means”": "VBZ",
+        "a verb in -s": "VBZ",
         "a verb in the past tense": "VBD",
         "a past participle": "VBN",
         "a verb in -ing": "VBG",

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -46,7 +47,7 @@ def points_over(items: Iterable[tuple[Sentence, Labels, Prediction]]) -> Points:
 
 
 def points_of(run: Run) -> Points:
-    rows = run.sentence_outcomes.values_list(
+    rows: QuerySet[SentenceOutcome, Any] = run.sentence_outcomes.values_list(
         "sentence__text", "sentence__tokens", "expected", "predicted", "confidence", "withheld"
     )
     return points_over(

@@ -78,11 +78,20 @@ def _texts(run: Run) -> dict[int, str]:
 def misread_identifiers(run: Run) -> Iterator[Misread]:
     """By the strict policy."""
     rows = run.identifier_outcomes.filter(lenient=False).order_by("pk")
-    columns = ("formula", "formula__document", "formula__document__title", "identifier")
-    grouped, meanings = defaultdict(list), defaultdict(dict[str, set[str]])
-    for *key, kind, answer, expected in rows.values_list(*columns, "kind", "definiens", "expected"):
-        grouped[tuple(key)].append((kind, answer, expected))
-        meanings[key[1]].setdefault(key[3], set()).update(filter(None, map(bare_words, expected)))
+    columns = (
+        "formula",
+        "formula__document",
+        "formula__document__title",
+        "identifier",
+        "kind",
+        "definiens",
+        "expected",
+    )
+    grouped = defaultdict(list)
+    meanings: dict[int, dict[str, set[str]]] = defaultdict(dict)
+    for formula, document, title, identifier, kind, answer, expected in rows.values_list(*columns):
+        grouped[formula, document, title, identifier].append((kind, answer, expected))
+        meanings[document].setdefault(identifier, set()).update(filter(None, map(bare_words, expected)))
     texts = _texts(run)
     for (formula, document, title, identifier), outcomes in grouped.items():
         others = set().union(*(words for name, words in meanings[document].items() if name != identifier))

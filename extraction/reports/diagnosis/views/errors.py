@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_safe
 from annotation.labels.views.review import review_page
 from defreview.accounts.access import Access, project_view
 from defreview.accounts.models import Role
-from defreview.charts import Series, bar_chart
+from defreview.charts import Bar, ranking_chart
 from defreview.exhibits import Exhibit, Linked, report_response
 from extraction.learning.models import Task
 from extraction.reports.diagnosis.errors import UNLINKED_CORPUS, Faulty, faulty_sentences, misread_identifiers
@@ -50,11 +51,14 @@ def _kind_asked(request: HttpRequest, kinds: Mapping[str, str]) -> str:
 
 
 def _summary(headings: Sequence[str], counts: Mapping[str, Sequence[int]], note: str) -> Exhibit:
-    """The first two counts of each kind are drawn."""
+    """The last count of each kind is drawn."""
     title = "Errors by kind"
-    series = [Series(headings[n], [row[n] for row in counts.values()]) for n in (0, 1)]
-    rows = [(Linked(NAMES[kind], f"?kind={kind}#items"), *row) for kind, row in counts.items()]
-    chart = bar_chart(title, [NAMES[kind] for kind in counts], series)
+    rows: list[list[Linked | int]] = [
+        [Linked(NAMES[kind], f"?kind={kind}#items"), *row] for kind, row in counts.items()
+    ]
+    chart = ranking_chart(
+        f"{headings[-1]} by kind of error", [Bar(NAMES[kind], row[-1]) for kind, row in counts.items()]
+    )
     return Exhibit("kinds", title, ("Kind", *headings), rows, note, chart)
 
 
@@ -69,14 +73,14 @@ def _visible(faulty: Sequence[Faulty], run: Run, access: Access) -> list[Faulty]
 
 def _term_report(request: HttpRequest, access: Access, run: Run, kind: str) -> Report:
     faulty = faulty_sentences(run)
-    every = [(error.kind, error.label) for each in faulty for error in each.errors]
+    every = Counter[tuple[str, str]]((error.kind, error.label) for each in faulty for error in each.errors)
     has_links = run.corpus != UNLINKED_CORPUS
     counts = {
-        own: (every.count((own, "term")), every.count((own, "definition")), len(_with_kind(faulty, own)))
+        own: (every[own, "term"], every[own, "definition"], len(_with_kind(faulty, own)))
         for own in OF_TERMS
         if has_links or own != "pairing"
     }
-    note = "A sentence can have errors of several kinds."
+    note = "The bars count sentences, and one can have errors of several kinds."
     note += "" if has_links else " W00 has no links, so pairings are not scored."
 
     matching = _with_kind(faulty, kind)
@@ -103,10 +107,13 @@ def _term_report(request: HttpRequest, access: Access, run: Run, kind: str) -> R
 
 def _identifier_report(request: HttpRequest, run: Run, kind: str) -> Report:
     misread = list(misread_identifiers(run))
-    wrong, misses = [own for each in misread for _, own in each.wrong], [each.miss for each in misread]
-    counts = {own: (wrong.count(own), misses.count(own)) for own in OF_IDENTIFIERS}
+    wrong = Counter[str](own for each in misread for _, own in each.wrong)
+    misses = Counter[str | None](each.miss for each in misread)
+    counts = {
+        own: (wrong[own], misses[own], sum(each.has(own) for each in misread)) for own in OF_IDENTIFIERS
+    }
     note = (
-        "By the strict policy. The columns add up to the run's fp and fn, and one identifier can be in both."
+        "By the strict policy. The bars count identifiers. The first columns add up to the run's fp and fn."
     )
     listed = [
         (each, "; ".join(answer for answer, own in each.wrong if kind in (own, each.miss)))
@@ -115,7 +122,7 @@ def _identifier_report(request: HttpRequest, run: Run, kind: str) -> Report:
     ]
     rows = [(each.identifier, "; ".join(each.expected), answers, each.document) for each, answers in listed]
     return {"page": Paginator(listed, ITEMS_PER_PAGE).get_page(request.GET.get("page"))}, [
-        _summary(("Wrong answers", "Not found"), counts, note),
+        _summary(("Wrong answers", "Not found", "Identifiers"), counts, note),
         Exhibit(kind, NAMES[kind], ("Identifier", "Gold", "Model", "Document"), rows, OF_IDENTIFIERS[kind]),
     ]
 

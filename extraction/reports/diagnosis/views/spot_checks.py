@@ -124,7 +124,7 @@ def _judging(check: SpotCheck, wanted: str = "") -> dict[str, Any]:
     spots = check.spots.select_related("sentence__document").order_by("pk")
     named = spots.filter(pk=wanted).first() if wanted.isdecimal() and len(wanted) < 19 else None
     spot = named or spots.filter(judged_at=None).first()
-    context = {
+    context: dict[str, Any] = {
         "check": check,
         "spot": spot,
         "last": check.spots.exclude(judged_at=None).order_by("judged_at", "pk").last(),

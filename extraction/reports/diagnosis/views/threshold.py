@@ -49,7 +49,7 @@ def _exhibit(run: Run, points: Points, shown: int | None) -> Exhibit:
         counts = (getattr(points[percent], level) for percent in THRESHOLDS)
         curves.append(Curve(LEVELS[level], [(c.recall, c.precision) for c in counts if c.tp + c.fp]))
     here = points[shown].sentence
-    mark = Mark(_name(shown), here.recall, here.precision) if here.tp + here.fp else None
+    mark = Mark(_name(shown) if shown else OWN, here.recall, here.precision) if here.tp + here.fp else None
     title = "Precision and recall at each threshold"
     rows = [
         (

@@ -94,11 +94,11 @@ def test_an_identifier_runs_errors_add_up_to_its_scores(
     with django_assert_max_num_queries(12):
         page = client.get(f"/p/algebra/evaluation/{run.pk}/errors/", {"kind": "unstated"})
     assert counts(page) == {
-        "Missed": (0, 1),
-        "Spurious": (1, 0),
-        "Boundary": (1, 1),
-        "Wrong pairing": (1, 1),
-        "Not stated": (0, 1),
+        "Missed": (0, 1, 1),
+        "Spurious": (1, 0, 1),
+        "Boundary": (1, 1, 1),
+        "Wrong pairing": (1, 1, 1),
+        "Not stated": (0, 1, 1),
     }
     assert (run.scores["fp"], run.scores["fn"]) == (3, 4)
     assert page.context["listed"].rows == [("q", "thermal energy", "heat", "Heat")]

@@ -33,7 +33,7 @@ def test_a_worker_explains_on_request_until_the_model_changes(client, project, r
     run_queued_jobs()
     assert client.get(address(ring), headers=POLL)["HX-Refresh"] == "true"
     page = client.get(address(ring))
-    assert "Rules: a definition is suggested." in page.text
+    assert "Suggested by rules." in page.text
     assert page.context["exhibits"]["wordings"].rows[0][-1] == "suggested"
     assert b"TERM is a" in client.get(address(ring), {"download": "wordings.csv"}).getvalue()
 
