@@ -18,6 +18,7 @@ ROUTERS = (
     "extraction.learning.api",
     "extraction.ondemand.api",
     "extraction.reports.api",
+    "extraction.reports.glossary.api",
     "defreview.jobs.api",
 )
 
