@@ -1,8 +1,9 @@
 """Two runs side by side, on the items that both were scored on against the same labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -14,7 +15,7 @@ from extraction.reports.runs import SEED
 from extraction.reports.selectors import resampled_with
 from extraction.reports.summaries import LEVELS
 from extraction.reports.tallies import MACRO, grouped, pooled, triples
-from extraction.scoring.intervals import gain_interval
+from extraction.scoring.intervals import Classes, intervals_of
 
 # The levels whose F1 each measure is the mean of. The first measure decides.
 MEASURES: Mapping[str, Mapping[str, Sequence[str]]] = {
@@ -31,10 +32,10 @@ class Side:
     answer: Any = field(default_factory=list)
 
     @property
-    def errors(self) -> tuple[int, int]:
-        """A missed identifier is worse than any number of wrong answers beside the right one."""
+    def errors(self) -> int:
+        """A sentence's wrong tokens, or 1 for a missed identifier."""
         tokens = sum(self.counts[f"{level}-{kind}"] for level in MACRO for kind in ("fp", "fn"))
-        return self.counts["strict-fn"], self.counts["strict-fp"] + tokens
+        return tokens + self.counts["strict-fn"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,10 @@ class Item:
     expected: Sequence[str]
     first: Side
     second: Side
+
+    @property
+    def gain(self) -> int:
+        return self.first.errors - self.second.errors
 
 
 @dataclass(frozen=True)
@@ -68,35 +73,33 @@ class Pairing:
     items: Sequence[Item]
     left_out: int
 
-    @property
+    @cached_property
     def won(self) -> list[Item]:
         """By the second run, the largest gain first."""
-        return self._better(lambda item: (item.second, item.first))
+        return sorted((item for item in self.items if item.gain > 0), key=lambda item: -item.gain)
 
-    @property
+    @cached_property
     def lost(self) -> list[Item]:
-        return self._better(lambda item: (item.first, item.second))
-
-    def _better(self, sides: Callable[[Item], tuple[Side, Side]]) -> list[Item]:
-        def margin(item: Item) -> list[int]:
-            ours, theirs = sides(item)
-            return [a - b for a, b in zip(ours.errors, theirs.errors, strict=True)]
-
-        return sorted((item for item in self.items if margin(item) < [0, 0]), key=margin)
+        return sorted((item for item in self.items if item.gain < 0), key=lambda item: item.gain)
 
     def differences(self) -> list[Difference]:
+        measures = dict(MEASURES[self.first.task])
+        if not all("overlap" in run.scores for run in (self.first, self.second)):
+            measures.pop(LEVELS["overlap"], None)
+        levels = list(dict.fromkeys(level for own in measures.values() for level in own))
+        indices = [list(map(levels.index, own)) for own in measures.values()]
         firsts = grouped((item.group, item.first.counts) for item in self.items)
         seconds = grouped((item.group, item.second.counts) for item in self.items)
-        found = []
-        for measure, levels in MEASURES[self.first.task].items():
-            if self.first.task == Task.TERMS and any(
-                levels[0] not in run.scores for run in (self.first, self.second)
-            ):
-                continue
-            first, second = ([triples(groups, level) for level in levels] for groups in (firsts, seconds))
-            before, after = (fmean(pooled(counts).f1 for counts in classes) for classes in (first, second))
-            found.append(Difference(measure, before, after, gain_interval(second, first, SEED)))
-        return found
+        first, second = ([triples(groups, level) for level in levels] for groups in (firsts, seconds))
+        intervals = intervals_of([second, first], indices, SEED)
+        return [
+            Difference(name, _mean_f1(first, own), _mean_f1(second, own), interval)
+            for name, own, interval in zip(measures, indices, intervals, strict=True)
+        ]
+
+
+def _mean_f1(classes: Classes, indices: Sequence[int]) -> float:
+    return fmean(pooled(classes[index]).f1 for index in indices)
 
 
 def _sentences(first: Run, second: Run) -> Pairing:

@@ -69,7 +69,8 @@ def asked_again(access: Access) -> Q:
         start__gt=start - Length("sentence__text"),
     )
     is_asked = Exists(still_asked(access).filter(pk=OuterRef("sentence")))
-    return Q(is_asked) | Q(Exists(successors), sentence__retired_at__isnull=False)
+    # In this order, so that SQLite looks for the successors of retired sentences only.
+    return Q(is_asked) | (Q(sentence__retired_at__isnull=False) & Q(Exists(successors)))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 from annotation.text.documents import Sentence
 from annotation.text.labels import Labels, Span
 from extraction.reports.summaries import LEVELS
-from extraction.scoring.intervals import Triple, f1_interval, macro_f1_interval
+from extraction.scoring.intervals import Triple, intervals_of
 from extraction.scoring.tokens import Counts, TermScores, compare
 from extraction.terms import Example
 
@@ -73,10 +73,12 @@ def term_scores(rows: Iterable[tuple[Hashable, Named]], seed: int) -> dict[str, 
     by_level = {level: triples(groups, level) for level in LEVELS}
     sums = {level: pooled(counts) for level, counts in by_level.items()}
     tokens = TermScores(sums["term"], sums["definition"])
+    measures = [list(map(list(LEVELS).index, levels)) for levels in (MACRO, *((level,) for level in LEVELS))]
+    macro, *single = intervals_of([list(by_level.values())], measures, seed)
     return {level: counts.to_json() for level, counts in sums.items()} | {
         "micro_f1": tokens.micro_f1,
         "macro_f1": tokens.macro_f1,
-        "macro_f1_interval": macro_f1_interval([by_level[level] for level in MACRO], seed),
-        "f1_intervals": {level: f1_interval(counts, seed) for level, counts in by_level.items()},
+        "macro_f1_interval": macro,
+        "f1_intervals": dict(zip(LEVELS, single, strict=True)),
         "counts": {f"{level}-{kind}": n for level in LEVELS for kind, n in asdict(sums[level]).items()},
     }

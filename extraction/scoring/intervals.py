@@ -18,25 +18,33 @@ def macro_f1_interval(classes: Classes, seed: int) -> tuple[float, float]:
 
     Fewer than two groups say nothing about the spread, so the interval is then all of 0 to 1.
     """
-    return _interval([classes], seed) if len(classes[0]) > 1 else (0.0, 1.0)
+    return intervals_of([classes], [range(len(classes))], seed)[0]
 
 
 def gain_interval(classes: Classes, rival: Classes, seed: int) -> tuple[float, float]:
     """The interval of one system's mean F1 less its rival's, on the same groups."""
-    return _interval([classes, rival], seed) if len(classes[0]) > 1 else (-1.0, 1.0)
+    return intervals_of([classes, rival], [range(len(classes))], seed)[0]
 
 
-def _interval(systems: Sequence[Classes], seed: int) -> tuple[float, float]:
-    """Of the first system's score, less the second's if there is one."""
+def intervals_of(
+    systems: Sequence[Classes], measures: Sequence[Sequence[int]], seed: int
+) -> list[tuple[float, float]]:
+    """Of the first system's scores, less the second's if there is one, from one set of resamples.
+
+    A measure is the mean F1 of the classes at its indices.
+    """
     import numpy as np
 
+    size = len(systems[0][0])
+    if size < 2:
+        return [(1.0 - len(systems), 1.0)] * len(measures)
     counts = np.array(systems, dtype=float)
-    size = counts.shape[2]
     generator = np.random.default_rng(seed)
     sums = [
         np.bincount(generator.integers(size, size=size), minlength=size) @ counts for _ in range(RESAMPLES)
     ]
     tp, fp, fn = np.moveaxis(np.array(sums), -1, 0)
-    scores = np.mean(2 * tp / np.maximum(2 * tp + fp + fn, 1), axis=2)
-    low, high = np.quantile(scores[:, 0] - scores[:, 1:].sum(axis=1), [0.025, 0.975])
-    return float(low), float(high)
+    f1 = 2 * tp / np.maximum(2 * tp + fp + fn, 1)
+    scores = f1[:, 0] - f1[:, 1:].sum(axis=1)
+    ends = (np.quantile(scores[:, list(indices)].mean(axis=1), [0.025, 0.975]) for indices in measures)
+    return [(float(low), float(high)) for low, high in ends]

@@ -100,7 +100,7 @@ def test_term_runs_are_compared_on_the_sentences_that_both_have(
     )
 
 
-def test_an_identifier_is_won_by_finding_it_or_by_fewer_wrong_answers(client, project, lead, evaluate):
+def test_an_identifier_is_won_by_the_run_that_alone_finds_it(client, project, lead, evaluate):
     add_lines(
         project,
         gold_row("Motion", {"p": "momentum", "m": "mass"}),
@@ -118,7 +118,7 @@ def test_an_identifier_is_won_by_finding_it_or_by_fewer_wrong_answers(client, pr
     first = upload(f"{motion},Motion,m,mass", f"{heat},Heat,z,zeal")
     upload(f"{motion},Motion,m,masses", *(f"{heat},Heat,t,{word}" for word in ("time", "tea", "<b>")))
     page = client.get(PAGE)
-    assert [line.cells[1] for line in page.context["lines"]] == ["t", "z"]
+    assert [line.cells[1] for line in page.context["lines"]] == ["t"]
     assert "cannot be told from" in page.text and "<b>" not in page.text
     (lost,) = client.get(PAGE, {"show": "lost"}).context["lines"]
     assert (lost.shown, client.get(lost.address).status_code) == (["mass", "mass", "masses"], 200)
