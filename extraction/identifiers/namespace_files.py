@@ -31,7 +31,7 @@ def read_published(data: bytes, source: str) -> list[tuple[Namespace, tuple[str,
         purity = entry.number("purity") if "purity" in entry else None
         if purity is not None and not 0 <= purity <= 1:
             raise entry.error(f'"purity" must be from 0 to 1, not {purity:g}')
-        name = " ".join(entry.text("category_name", "", longest=LONGEST_TEXT).replace(" -- ", ": ").split())
+        name = " ".join(entry.text("category_name", "", longest=LONGEST_TEXT).split()).replace(" -- ", ": ")
         usages = tuple(map(_usage, entry.children("namespace_relations")))
         namespace = Namespace("" if name in _UNNAMED else name, usages, purity)
         titles[namespace] |= dict.fromkeys([title, *map(str.strip, entry.texts("other_documents"))])

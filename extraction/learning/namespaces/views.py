@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.formats import date_format
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -64,7 +65,8 @@ def _overview(project: Project, survey: Survey) -> Exhibit:
         (Linked(row.name, _address(project, row)), row.purity, row.size, row.identifier_count)
         for row in namespaces_of(project).filter(survey=survey).defer("usages", "elsewhere")
     ]
-    title, note = f"{survey.origin.capitalize()} namespaces", f"{summary.headline} {summary.explanation}"
+    title = f"{survey.origin.capitalize()} namespaces"
+    note = f"{summary.headline} {summary.explanation} As of {date_format(survey.created_at, 'j F Y')}."
     return Exhibit(survey.origin, title, ("Namespace", "Purity", "Documents", "Identifiers"), rows, note)
 
 

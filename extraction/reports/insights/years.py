@@ -17,12 +17,16 @@ Sums = tuple[int, int, int, float]
 MOST_TRENDS = LOOKS
 TRENDS_OFFERED = 3
 VENUES_CHARTED = 15
+FEWEST_CHARTED = 30
 # A stray year must not stretch a chart over centuries.
 LONGEST_AXIS = 100
 UNKNOWN = "Unknown"
 
 _SUMS = ("Documents", "Sentences", "Definitions", "Density")
-_DENSITY = "Density is definitions per sentence examined."
+_DENSITY = (
+    "Density is definitions per sentence examined. "
+    f"Beside larger ones, a row of under {FEWEST_CHARTED} sentences is not charted."
+)
 _NO_YEARS = "No document with such labels has a year. A paper's file, or a table's column, can give one."
 
 
@@ -47,7 +51,14 @@ def _sums(report: Report, key: Callable[[str, int | None], Key]) -> dict[Key, Su
     }
 
 
+def _charted(sums: Mapping[Key, Sums]) -> dict[Key, Sums]:
+    """One definition in a year of one sentence would flatten the rest of the chart."""
+    large = {key: each for key, each in sums.items() if each[1] >= FEWEST_CHARTED}
+    return large or dict(sums)
+
+
 def _densities(title: str, lines: Mapping[str, Mapping[int, Sums]]) -> SafeString:
+    lines = {name: _charted(line) for name, line in lines.items()}
     axis = _axis({year for line in lines.values() for year in line})
     series = [
         Series(name, [line[year][3] if year in line else None for year in axis])
@@ -60,7 +71,7 @@ def _by_venue(report: Report) -> Exhibit:
     key, title = "density-by-venue", "Density by venue"
     sums = _sums(report, lambda venue, _: venue)
     rows = [(venue or UNKNOWN, *each) for venue, each in sums.items()]
-    bars = [Bar(row[0], row[4]) for row in rows[:VENUES_CHARTED]]
+    bars = [Bar(venue or UNKNOWN, each[3]) for venue, each in _charted(sums).items()][:VENUES_CHARTED]
     note = _DENSITY if any(sums) else f"No document with such labels names its venue. {_DENSITY}"
     chart = ranking_chart(title, bars, wording=percent) if any(sums) else SafeString()
     return report.exhibit(key, title, ("Venue", *_SUMS), rows, note, chart)
@@ -88,7 +99,7 @@ def _by_both(report: Report) -> list[Exhibit]:
     largest = [venue for venue in _sums(report, lambda venue, _: venue) if venue in lines]
     rows = [(venue, str(year), *lines[venue][year]) for venue in largest for year in sorted(lines[venue])]
     chart = _densities(title, {venue: lines[venue] for venue in largest[:LOOKS]})
-    note = f"{_DENSITY} The chart has the largest venues. A year with few documents says little."
+    note = f"{_DENSITY} The chart has the largest venues."
     return [report.exhibit(key, title, ("Venue", "Year", *_SUMS), rows, note, chart)]
 
 
@@ -148,6 +159,8 @@ def trends(report: Report) -> list[Exhibit]:
     if not found:
         return [report.lacking(key, title, f"Name a term of the glossary.{remarks}")]
     documents = {year: sums[0] for year, sums in _sums(report, lambda _, year: year).items()}
+    first = min((year for counts in found.values() for year in years if counts[year]), default=0)
+    years = {year for year in years if year >= first}
     axis = _axis(years)
     rows = [
         (str(year), *(counts[year] for counts in found.values()), documents[year]) for year in sorted(years)
@@ -156,6 +169,6 @@ def trends(report: Report) -> list[Exhibit]:
         Series(name, [counts[year] if year in years else None for year in axis])
         for name, counts in found.items()
     ]
-    note = f"Definitions in each year, beside all the documents of that year.{remarks}{_undated(report)}"
+    note = f"Definitions in each year since the first, beside all its documents.{remarks}{_undated(report)}"
     chart = line_chart(title, list(map(str, axis)), series)
     return [report.exhibit(key, title, ("Year", *found, "All documents"), rows, note, chart)]

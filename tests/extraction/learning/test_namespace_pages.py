@@ -25,12 +25,13 @@ def signed_in(client, lead, settings, project):
     project.retrain_after = 0
     project.save()
     client.force_login(lead)
+    client.defaults["HTTP_REFERER"] = PAGE
 
 
 @pytest.fixture
 def silent(project):
     """It never says what its identifiers mean, and three other documents do. None has a category."""
-    text = "If $p = {} w$, then the momentum $p$ is a multiple of the mass $w$."
+    text = "Here $p$ is the momentum. Then $w$ is the mass. So $3 > {} w p$."
     add_lines(project, *({"document": f"Stated {n}", "text": text.format(n)} for n in range(3)))
     return add_lines(project, {"document": "Silent one", "text": "So $2 w p < 3$."})[0]
 
