@@ -32,7 +32,7 @@ def read_formulae(lines: Lines) -> tuple[Formula, ...]:
 
 def _found(line: Line, fid: int) -> Iterator[Formula]:
     for index, sentence in enumerate(line.sentences, line.first):
-        for token, word in enumerate(sentence.words):
+        for token, word in enumerate(sentence.words if "$" in sentence.text else ()):
             if is_formula(word):
                 yield Formula(fid, word[1:-1].strip(), index, token)
                 fid += 1

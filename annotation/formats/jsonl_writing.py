@@ -45,7 +45,7 @@ def write_record(record: Record) -> Iterator[str]:
         if sentence.section is not None:
             title = document.sections[sentence.section]
             row["section"] = title if section_counts[title] == 1 else sentence.section
-        if index in formulae or any(map(is_formula, sentence.words)):
+        if index in formulae or ("$" in sentence.text and any(map(is_formula, sentence.words))):
             row["formulae"] = formulae[index]
         marks = [
             {"start": mark.start, "end": mark.end, "kind": mark.kind} | _present(target=mark.target)

@@ -21,10 +21,15 @@ class Offers:
             self.model = f"{each.model} v{each.version}" if each.version else each.model
 
     def ranked(self, identifier: str, fid: int | None) -> list[Offer]:
-        """Each wording once, the model's answers first."""
+        """Each wording once, the model's answers first. A formula's own offers overrule the document's."""
         offers = self._spelt.get(identifier) or self._offers.get(identifier_key(identifier), [])
-        fitting = [offer for offer in offers if offer["fid"] in (fid, None)]
+        own = [offer for offer in offers if fid is not None and offer["fid"] == fid]
+        general = [offer for offer in offers if offer["fid"] is None]
         best: dict[str, Offer] = {}
-        for offer in sorted(fitting, key=lambda offer: (not offer["answer"], -offer["score"])):
-            best.setdefault(offer["definiens"].casefold(), offer)
+        for listed in (own, general):
+            for offer in sorted(listed, key=lambda offer: (not offer["answer"], -offer["score"])):
+                is_overruled = bool(own) and listed is general
+                best.setdefault(
+                    offer["definiens"].casefold(), offer | {"answer": False} if is_overruled else offer
+                )
         return list(best.values())

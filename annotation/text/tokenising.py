@@ -53,9 +53,11 @@ def tokenise(
 
 def split_tokens(tokens: Iterable[Range], edges: Iterable[int]) -> tuple[Range, ...]:
     """Cut each token at the edges that fall inside it."""
-    cuts = sorted(set(edges))
+    tokens, inside = tuple(tokens), set(edges)
+    # Most edges are those of tokens already.
+    cuts = sorted(inside.difference(*tokens)) if inside else []
     if not cuts:
-        return tuple(tokens)
+        return tokens
     return tuple(
         piece
         for start, end in tokens

@@ -1,7 +1,6 @@
 """Running models over files, storing nothing."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -16,9 +15,11 @@ from defreview.accounts.models import Project
 from defreview.errors import Refusal
 from defreview.jobs.progress import Progress
 from extraction.identifiers import Article, Linker
+from extraction.identifiers.articles import CandidateLists
 from extraction.learning.methods import IDENTIFIERS, TERMS, Method, method_of
 from extraction.learning.parsing import SENTENCES_PER_BATCH, Syntax
 from extraction.learning.selectors import live_version, opened, usable_archive, versions_of
+from extraction.learning.thresholds import threshold_of
 from extraction.syntax import Parse
 from extraction.terms import Example, Labeller, contexts_in
 
@@ -30,6 +31,8 @@ class Extractor:
     labeller_title: str
     linker: Linker
     linker_title: str
+    # The project's threshold for a trained term model, in per cent.
+    threshold: int | None = None
 
     def extract(self, document: Document, progress: Progress) -> Record:
         parses: list[Parse | None] = []
@@ -43,30 +46,29 @@ class Extractor:
             )
         ]
         is_trained = self.labeller_title != TERMS.baseline
+        predictions = (
+            found.at(self.threshold if is_trained else None) for found in self.labeller.predict(examples)
+        )
         labellings = {
             index: Labelling(
                 found.labels, "model", self.labeller_title, found.confidence if is_trained else None
             )
-            for index, found in enumerate(self.labeller.predict(examples))
+            for index, found in enumerate(predictions)
         }
-        answers = tuple(
-            found for found in self.linker.predict(Article(document, tuple(parses))) if found.answer
-        )
-        return Record(_with_ids(document), labellings, candidates=tuple(_by_formula(document, answers)))
+        candidates = self.linker.predict(Article(document, tuple(parses)))
+        return Record(_with_ids(document), labellings, candidates=tuple(_by_formula(document, candidates)))
 
 
-def _by_formula(document: Document, answers: Sequence[Candidate]) -> Iterator[Candidate]:
+def _by_formula(document: Document, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
     """Each formula lists its identifiers' meanings. An identifier that is in none has no fid."""
-    given = defaultdict(list)
-    for answer in answers:
-        given[answer.identifier, answer.fid].append(answer)
+    lists = CandidateLists(candidates)
     in_formulae = set()
     for formula in document.formulae:
         for identifier in find_identifiers(formula.tex):
             in_formulae.add(identifier)
-            for answer in given[identifier, formula.fid] or given[identifier, None]:
+            for answer in lists.answers(identifier, formula.fid):
                 yield replace(answer, fid=formula.fid)
-    yield from (answer for answer in answers if answer.identifier not in in_formulae)
+    yield from (each for each in candidates if each.answer and each.identifier not in in_formulae)
 
 
 def _with_ids(document: Document) -> Document:
@@ -87,7 +89,7 @@ def _model(
     name = named.pop() if named else ""
     if name in method.trained:
         version = project and versions_of(project, method.task).filter(name=name).first()
-        if not version:
+        if not version and name != method.baseline:
             slug = project.slug if project else "PROJECT"
             raise Refusal(
                 f"{name} must be trained first: run `defreview train {slug} --model {name}`, "
@@ -113,4 +115,5 @@ def extractor_for(project: Project | None, names: Sequence[str], syntax: Syntax)
             syntax,
             *_model(stack, TERMS, names, project, syntax),
             *_model(stack, IDENTIFIERS, names, project, syntax),
+            threshold_of(project) if project else None,
         )

@@ -10,6 +10,8 @@ from defreview.errors import Refusal
 from defreview.jobs.child import Report
 from extraction import identifiers, terms
 from extraction.identifiers import Article, Linker
+from extraction.identifiers.articles import LINKER
+from extraction.identifiers.validation import trial_of
 from extraction.scoring.intervals import Triple
 from extraction.scoring.policy import score_run
 from extraction.scoring.tokens import Counts, compare
@@ -94,8 +96,8 @@ class Terms:
 
 class Identifiers:
     task = "identifiers"
-    baseline = "pm"
-    default = "svm"
+    # It has set weights, so it serves before it is trained.
+    baseline = default = LINKER
     names = tuple(identifiers.IDENTIFIER_MODELS)
     trained = tuple(identifiers.TRAINED_MODELS)
     feature_version = str(identifiers.FEATURE_VERSION)
@@ -111,7 +113,7 @@ class Identifiers:
         return sum(meaning.state == "defined" for formula in complete for meaning in formula.meanings)
 
     def tally(self, model: Linker, items: Sequence[Article]) -> Tally:
-        scores = (score_run(item.gold, identifiers.answer_rows(item, model.predict(item))) for item in items)
+        scores = (score_run(item.gold, trial_of([(model, [item])]).rows) for item in items)
         return [[(score.tp, score.fp, score.fn) for score in scores]]
 
     def fit(

@@ -102,7 +102,8 @@ def judge(
 ) -> Verdict:
     """A version must beat the baseline, and not be worse than the champion."""
     method = method_of(entry.name)
-    verdict = Verdict(method.baseline, entry.baseline_score, entry.score > entry.baseline_score)
+    untrained = f"untrained {method.baseline}" if method.baseline in method.trained else method.baseline
+    verdict = Verdict(untrained, entry.baseline_score, entry.score > entry.baseline_score)
     if not verdict.won or champion is None:
         return verdict
     is_successor = champion.name == entry.name

@@ -6,11 +6,12 @@ from typing import Any
 from django.db.models import Max, QuerySet
 
 from annotation.gold.selectors import decisions_since, gold_sequence
-from annotation.labels.selectors import curations_in_use
+from annotation.labels.selectors import curations_since
 from defreview.accounts.models import Project
+from defreview.prepared import prepared
 from extraction.learning.archives import FULL, unpacked
 from extraction.learning.methods import METHODS, SLOW_MODELS
-from extraction.learning.models import ModelVersion, Task, WarmStart
+from extraction.learning.models import ModelVersion, Task, TrainingMark, WarmStart
 
 
 def versions_of(project: Project, task: str) -> QuerySet[ModelVersion]:
@@ -44,13 +45,17 @@ def log_position(project: Project, task: str) -> int:
     return project.curations.aggregate(last=Max("pk"))["last"] or 0
 
 
+@prepared
+def _mark(project: int, task: str) -> QuerySet[TrainingMark, int]:
+    return TrainingMark.objects.filter(project=project, task=task).values_list("position", flat=True)
+
+
 def labels_since_training(project: Project, task: str, *, at_most: int | None = None) -> int:
     """`at_most` keeps the count quick, for every save asks."""
-    mark = project.training_marks.filter(task=task).first()
-    position = mark.position if mark else 0
+    position = next(iter(_mark(project.pk, task)), 0)
     if task == Task.IDENTIFIERS:
         return decisions_since(project, position)
-    return curations_in_use(project).filter(pk__gt=position).order_by()[:at_most].count()
+    return curations_since(project, position, at_most=at_most)
 
 
 def usable_archive(version: ModelVersion, parser: str) -> bytes | None:

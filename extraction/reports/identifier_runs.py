@@ -21,7 +21,8 @@ from defreview.accounts.models import Project, User
 from defreview.errors import Refusal
 from defreview.jobs.child import in_child
 from defreview.jobs.progress import Progress
-from extraction.identifiers import cross_validate
+from extraction.identifiers.articles import LINKER
+from extraction.identifiers.validation import validate
 from extraction.learning.examples import articles_of
 from extraction.learning.methods import IDENTIFIERS, TOO_LITTLE
 from extraction.learning.parsing import Syntax
@@ -65,8 +66,15 @@ def scores_of(strict: PolicyScore, lenient: PolicyScore) -> dict[str, Any]:
 
 
 def score_and_store(
-    gold: PinnedGold, rows: Sequence[RunRow], progress: Progress, *, by_title: bool = False, **fields: Any
+    gold: PinnedGold,
+    rows: Sequence[RunRow],
+    progress: Progress,
+    *,
+    by_title: bool = False,
+    first_five: float | None = None,
+    **fields: Any,
 ) -> Run:
+    """Only a run of a model here has ranked lists, and so a `first_five`."""
     run = Run(
         project=gold.project,
         task=IDENTIFIERS.task,
@@ -96,7 +104,8 @@ def score_and_store(
         for lenient, result in results.items()
         for verdict in result.outcomes
     ]
-    return run_store(run, outcomes, scores_of(results[False], results[True]), progress)
+    ranks = {} if first_five is None else {"first_five": first_five}
+    return run_store(run, outcomes, scores_of(results[False], results[True]) | ranks, progress)
 
 
 def identifiers_evaluate(
@@ -113,16 +122,17 @@ def identifiers_evaluate(
     articles = articles_of(documents, syntax, gold.sequence, progress.part(0, 0.3))
     articles = [article for article in articles if article.gold]
     folding = progress.part(0.3, 1)
-    rows = in_child(
-        partial(cross_validate, name, articles, folds=folds, seed=SEED, tuned=tuned),
+    trial = in_child(
+        partial(validate, name, articles, folds=folds, seed=SEED, tuned=tuned),
         lambda done: folding.update(done, f"Cross-validating {name}"),
         TOO_LITTLE,
     )
     return score_and_store(
         gold,
-        rows,
+        trial.rows,
         progress,
-        model=name if tuned else f"{name}, paper's settings",
+        first_five=trial.first_five,
+        model=name if tuned else f"{name}, untrained" if name == LINKER else f"{name}, paper's settings",
         folds=min(folds, len(articles)),
         seed=SEED,
         parser=syntax.key,

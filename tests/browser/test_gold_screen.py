@@ -65,6 +65,17 @@ def definientia(text, fid, row):
     return gold_of(text, fid).meanings[row].definientia
 
 
+def test_a_candidate_shows_its_origin_and_an_inferred_one_is_saved_as_inferred(screen, text):
+    page = screen(2)
+    read, inferred = page.locator("#gold-candidates li").all()
+    expect(read).to_contain_text("momentum in text")
+    expect(inferred).to_contain_text("pressure inferred from the letter's usual meaning in physics")
+    press(page, "2")
+    expect(page.locator("#gold-rows li").first).to_contain_text("inferred")
+    saved(page)
+    assert [(each.text, each.evidence) for each in definientia(text, 2, 0)] == [("pressure", "inferred")]
+
+
 def test_keys_typed_ahead_of_a_slow_server_reach_their_own_rows(screen, text):
     page = screen()
     held = []

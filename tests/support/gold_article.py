@@ -46,6 +46,7 @@ def add_candidates(text, version=0):
         offer("p", "momentum", 0.7),
         offer("v", "velocity", 0.7),
         offer("v", "component", 0.3),
+        Candidate("p", "pressure", 0.1, answer=False, inferred_from="the letter's usual meaning in physics"),
     ]
     candidates_replace(text=text, candidates=candidates, model="svm" if version else "pm", version=version)
     return candidates

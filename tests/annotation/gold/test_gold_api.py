@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from annotation.gold.models import Change
-from annotation.text.meanings import Definiens
+from annotation.gold.models import CandidateList, Change
+from annotation.gold.services import candidates_replace
+from annotation.text.meanings import Candidate, Definiens
 from tests.support.api import Caller, new_id
 from tests.support.gold_article import add_article, add_candidates, decide
 
@@ -27,6 +28,23 @@ def edit(caller, formula, kind, status=200, **fields):
 
 def row(formula, name):
     return next(each for each in formula["identifiers"] if each["identifier"] == name)
+
+
+def test_a_candidate_says_from_what_it_was_inferred(me, text):
+    sources = [each["inferred_from"] for each in row(me.items("gold/formulae")[2], "p")["candidates"]]
+    assert sources == ["", "the letter's usual meaning in physics"]
+
+
+def test_a_formulas_own_candidates_overrule_the_documents(me, text):
+    candidates = [Candidate("m", "mass", 0.9), Candidate("m", "slope", 0.1, answer=False, fid=3)]
+    candidates_replace(text=text, candidates=candidates, model="linker", version=0)
+    # As an earlier release stored them.
+    stored = CandidateList.objects.get()
+    stored.offers = [{key: offer[key] for key in offer if key != "inferred_from"} for offer in stored.offers]
+    stored.save()
+    first, *_, last = (row(formula, "m")["candidates"] for formula in me.items("gold/formulae")[::3])
+    assert [(each["text"], each["answer"]) for each in first] == [("mass", True)]
+    assert [(each["text"], each["answer"]) for each in last] == [("slope", False), ("mass", False)]
 
 
 def test_an_expert_decides_a_formula_and_names_the_version(me, text):

@@ -57,7 +57,11 @@ def test_a_linker_locates_its_answers_and_survives_saving(name, tuned, tmp_path)
     linker, unseen = fitted(name, tuned), article(*TEXTS, parser=spacy_parser())
     candidates = linker.predict(unseen)
     for identifier, written, meaning in (("T", "$T$", "temperature"), (r"\lambda", "λ", "wavelength")):
-        own = [candidate for candidate in candidates if candidate.identifier == identifier]
+        own = [
+            candidate
+            for candidate in candidates
+            if (candidate.identifier, candidate.fid) == (identifier, None)
+        ]
         scores = [candidate.score for candidate in own]
         best, text = own[0], TEXTS[own[0].place.sentence]
         assert (best.definiens, best.answer, best.fid) == (meaning, True, None)
@@ -65,7 +69,8 @@ def test_a_linker_locates_its_answers_and_survives_saving(name, tuned, tmp_path)
         assert text[best.mention.start : best.mention.end] == written
         assert 1 >= scores[0] > scores[-1] >= 0
         assert scores == sorted(scores, reverse=True)
-    assert {candidate.identifier for candidate in linker.predict(unseen, ["T", "z"])} == {"T"}
+    asked = linker.predict(unseen, ["T", "z"])
+    assert {candidate.identifier for candidate in asked if candidate.answer} == {"T"}
     linker.save(tmp_path)
     loaded = load_linker(name, tmp_path)
     assert loaded.predict(unseen) == candidates
@@ -82,7 +87,8 @@ def test_a_linker_works_without_parses(name):
 @pytest.mark.parametrize("name", IDENTIFIER_MODELS)
 def test_at_most_nine_different_wordings_are_offered(name):
     texts = [f"The {word}{letter} $x$ grows." for word in ("rate", "Rate") for letter in "abcdefghijkl"]
-    wordings = [candidate.definiens.lower() for candidate in fitted(name).predict(article(*texts))]
+    candidates = fitted(name).predict(article(*texts))
+    wordings = [candidate.definiens.lower() for candidate in candidates if candidate.fid is None]
     assert len(wordings) == len(set(wordings)) == 9
 
 

@@ -36,6 +36,19 @@ def test_without_a_project_the_rules_extract_and_nothing_is_stored(db, article):
     assert not Document.objects.exists()
 
 
+def test_the_linker_needs_no_training_and_says_what_it_inferred(db, article):
+    article.write_text(r"Let $w_j$ be the weight. So $1 = \sum_j w_j$.")
+    found = {
+        each["identifier"]: each
+        for each in json_lines("extract", article, "--model", "linker")[1]["identifiers"]
+    }
+    assert (found["j"]["definiens"], found["j"]["inferred_from"]) == (
+        "index",
+        "its place under a sum or product",
+    )
+    assert "place" in found["w_{j}"] and "inferred_from" not in found["w_{j}"]
+
+
 def test_its_output_imports_as_suggestions(project, article):
     article.with_suffix(".jsonl").write_text(command("extract", article)[0], encoding="utf-8")
     command("import", "algebra", article.with_suffix(".jsonl"))

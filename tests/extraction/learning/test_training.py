@@ -3,6 +3,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.management import CommandError
 from django.db import connection
 
@@ -12,11 +13,14 @@ from annotation.labels.models import Annotation, Suggestion
 from annotation.labels.services import Save, answer_save
 from annotation.text.labels import Labels
 from defreview.accounts.models import Project
+from defreview.errors import Refusal
 from defreview.jobs.progress import Progress
 from extraction.learning.examples import training_set
 from extraction.learning.models import ModelVersion, ParserPin, StoredParse
 from extraction.learning.parsing import NO_SYNTAX
 from extraction.learning.selectors import live_version
+from extraction.learning.services import version_choose
+from extraction.learning.training import version_store
 from tests.support.candidates import document_candidates
 from tests.support.commands import command
 from tests.support.corpus import gold_row, labelled_rows, unlabelled_rows
@@ -24,6 +28,7 @@ from tests.support.documents import add_lines
 from tests.support.jobs import run_queued_jobs
 from tests.support.parsers import spacy_parser
 from tests.support.site import wait_for
+from tests.support.storages import use_remote_storage
 
 
 @pytest.fixture(autouse=True)
@@ -161,6 +166,41 @@ def test_a_version_that_cannot_be_used_is_retrained(project, trained, fault):
     assert suggesters(document.sentences.all()) == {("crf", 2, 2)}
 
 
+@pytest.mark.one_database
+def test_the_version_that_was_live_last_steps_in_for_a_damaged_one(project, settings):
+    storage = use_remote_storage(settings)
+    add_lines(project, *labelled_rows(15), *unlabelled_rows(5))
+    run_queued_jobs()
+    first = live_version(project, "terms")
+    second, third = (copy_of(first, number) for number in (2, 3))
+    for version in (second, first, third):
+        version_choose(project=project, task="terms", version=version)
+    storage.delete(third.file.name)
+    storage.save(third.file.name, ContentFile(b"PK"))
+
+    run_queued_jobs(only="prelabel")
+    assert set(Suggestion.objects.values_list("model", "version")) == {("crf", 1)}
+    assert project.jobs.get(kind="train", status="queued").title.endswith("the file of crf v3 is damaged")
+    with pytest.raises(Refusal, match="crf v3 is damaged"):
+        version_choose(project=project, task="terms", version=ModelVersion.objects.get(number=3))
+
+
+def copy_of(version, number):
+    copy = ModelVersion.objects.get(pk=version.pk)
+    copy.pk, copy.number, copy.is_live, copy.live_since = None, number, False, None
+    copy.file.save(f"copy-{number}.zip", version.file)
+    return copy
+
+
+@pytest.mark.parametrize(("fault", "error"), [("full", OSError), ("silent", Refusal)])
+def test_half_a_file_makes_no_version_and_does_not_stay(project, settings, fault, error):
+    storage = use_remote_storage(settings)
+    storage.fault = fault
+    with pytest.raises(error, match=r"No space left|not stored whole"):
+        version_store(project=project, archive=b"A model", progress=Progress(), task="terms", name="crf")
+    assert (ModelVersion.objects.count(), storage.listdir(f"{project.folder}/models")[1]) == (0, [])
+
+
 def test_changing_the_parser_parses_and_retrains_before_it_switches(client, project, lead, trained):
     spacy_parser()
     client.force_login(lead)
@@ -187,8 +227,8 @@ def test_too_few_labels_are_a_message_and_no_failed_job(project):
 
 
 @pytest.mark.one_database
-def test_the_svm_retrains_from_the_gold_and_prelabels_every_formula(project, settings):
-    """The patterns take the noun before an identifier for its meaning; in this gold it never is."""
+def test_the_linker_retrains_from_the_gold_and_prelabels_every_formula(project, settings):
+    """Untrained, it takes the noun before an identifier for its meaning; in this gold it never is."""
     spacy_parser()
     settings.PARSER = "spacy"
     names = [
@@ -207,8 +247,8 @@ def test_the_svm_retrains_from_the_gold_and_prelabels_every_formula(project, set
     rows = [row | {"text": row["text"][:-1] + ", as in figure $x$ and table $y$."} for row in rows]
     *_, new = add_lines(project, *rows, {"text": gold_row("", {"q": "torque", "r": "width"})["text"]})
     run_queued_jobs()
-    assert str(live_version(project, "identifiers")) == "svm v1"
-    assert new.linked.made_by.startswith("svm v1")
+    assert str(live_version(project, "identifiers")) == "linker v1"
+    assert new.linked.made_by.startswith("linker v1")
     answers = {(c.identifier, c.definiens) for c in document_candidates(DocumentText(new)) if c.answer}
     assert answers == {("q", "torque"), ("r", "width")}
 

@@ -120,6 +120,12 @@ def test_a_model_is_evaluated_with_the_parser_and_the_gold_named(gold):
     assert "parser spaCy" in err and "gold “first”" in err
 
 
+def test_the_linker_is_evaluated_with_the_share_that_an_expert_sees_first(gold):
+    scores = json.loads(command("evaluate", "algebra", "--model", "linker", "--paper-settings", "--json")[0])
+    assert (scores["tp"], scores["first_five"]) == (4, 1)
+    assert Run.objects.latest("pk").model == "linker, untrained"
+
+
 def test_with_the_papers_settings_every_answer_that_passes_is_given(gold):
     tuned, paper = (
         json.loads(command("evaluate", "algebra", "--model", "st", "--json", *option)[0])
