@@ -16,6 +16,7 @@ from annotation.exchange.readings import SENTENCES_KEPT, Notebook, Reading, read
 from annotation.formats.problems import InputError, Note, ignore
 from annotation.formats.uploads import Readable, walk
 from defreview.errors import Refusal
+from defreview.jobs.outages import is_outage
 from defreview.jobs.progress import Progress
 from defreview.jobs.sharing import Share, Work
 
@@ -34,11 +35,13 @@ class _Walk:
         self._begin()
 
     def _begin(self) -> None:
-        self.notebook, self.passed, self.has_ended = Notebook(), 0, False
+        self.notebook, self.has_ended = Notebook(), False
+        self.passed: list[str] = []
         self._files = self._chosen()
 
     def _chosen(self) -> Generator[Readable, None, None]:
         for readable in walk([self.folder], self.plan.choices_for, self.notebook.add):
+            _raise_if_outage(readable.error)
             if readable.source.name in self.plan.left_out:
                 _pass_over(readable)
                 self.notebook.add(Note(readable.source.name, None, "left out, as chosen"))
@@ -49,18 +52,24 @@ class _Walk:
         self._files.close()
 
     def between(self, first: int, end: int) -> Iterator[tuple[int, Readable]]:
-        if first < self.passed:
+        if first < len(self.passed):
             self.close()
             self._begin()
-        while self.passed < end:
+        while (number := len(self.passed)) < end:
             if (readable := next(self._files, None)) is None:
                 self.has_ended = True
                 return
-            self.passed += 1
-            if self.passed > first:
-                yield self.passed - 1, readable
+            self.passed.append(readable.source.name)
+            if number >= first:
+                yield number, readable
             else:
                 _pass_over(readable)
+
+
+def _raise_if_outage(error: InputError | None) -> None:
+    """A file that could not be unpacked onto a full disk is not to blame."""
+    if error and error.__cause__ and is_outage(error.__cause__):
+        raise error.__cause__
 
 
 def _pass_over(readable: Readable) -> None:
@@ -85,7 +94,9 @@ def batch_import(*, batch: Batch, share: Share) -> bool:
         def cut(last: Work | None, in_hand: list[Work]) -> Work | None:
             first = last["end"] if last else 0
             return (
-                None if files.has_ended and first >= files.passed else {"first": first, "end": first + size}
+                None
+                if files.has_ended and first >= len(files.passed)
+                else {"first": first, "end": first + size}
             )
 
         for work in share.chunks(cut):
@@ -96,6 +107,9 @@ def batch_import(*, batch: Batch, share: Share) -> bool:
             is_quick = time.monotonic() - began < SECONDS_PER_CHUNK
             size = min(2 * size, MOST_FILES_PER_CHUNK) if is_quick else max(size // 2, 1)
         if share.is_owner:
+            # An archive that one worker failed to open would have shifted its numbers.
+            if missed := set(files.passed).difference(batch.reports.values_list("name", flat=True)):
+                raise Refusal(f"The workers did not all find {min(missed)}. Retry the import.")
             importer.finish(files.notebook)
     return True
 
@@ -114,9 +128,11 @@ def _chunk_import(files: _Walk, work: Work, importer: Importer, share: Share) ->
         # How many files an archive holds is not known beforehand.
         count = max(len(files.folder.files), number + 1)
         part = share.part(number / count, (number + 1) / count)
-        waiting.append((reading_of(readable, files.plan.titles.get(readable.source.name, ""), part), part))
+        reading = reading_of(readable, files.plan.titles.get(readable.source.name, ""), part)
+        _raise_if_outage(reading.error)
+        waiting.append((reading, part))
         # A long file is read again to be stored, which must come before the next is asked for.
-        if sum(reading.sentences for reading, _ in waiting) > SENTENCES_KEPT and not store():
+        if sum(each.sentences for each, _ in waiting) > SENTENCES_KEPT and not store():
             return False
     if not store():
         return False

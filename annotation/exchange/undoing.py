@@ -14,8 +14,9 @@ from annotation.exchange.models import Addition, Batch
 from annotation.exchange.services import import_lock
 from annotation.gold.models import Change, Entry, ImportedFormula
 from annotation.gold.signals import gold_changed
-from annotation.labels.models import Annotation, Curation, QueueItem, Rejection, Suggestion
+from annotation.labels.models import Annotation, Curation, Rejection, Suggestion
 from annotation.labels.services.imports import labels_withdraw
+from annotation.labels.services.states import documents_close
 from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
 from defreview.jobs.locks import Taken
@@ -133,5 +134,5 @@ def _delete_new_documents(batch: Batch) -> None:
     """At once, since one by one a dump's documents would hold up people's saves. A job removes the rows."""
     new = Addition.objects.filter(report__batch=batch, is_new=True).values("document")
     if Document.objects.filter(pk__in=new).update(state=Document.State.DELETING):
-        QueueItem.objects.filter(document__in=new, is_open=True).update(is_open=False)
+        documents_close(new)
         job_enqueue(DELETE_DOCUMENTS, project=batch.project)

@@ -45,6 +45,10 @@ def _work(pipe: Connection, refusals: tuple[type[Exception], ...]) -> None:
         pipe.send(("result", compute(progress=lambda fraction: pipe.send(("progress", fraction)))))
     except refusals as error:
         pipe.send(("refusal", str(error)))
+    except OSError as error:
+        # As it is, so that a full disk is known for one.
+        error.add_note(traceback.format_exc())
+        pipe.send(("system", error))
     except Exception:
         pipe.send(("crash", traceback.format_exc()))
 
@@ -76,6 +80,8 @@ def in_child(
                     return result
                 case "refusal", message:
                     raise ComputationRefused(message)
+                case "system", error:
+                    raise error
                 case _, details:
                     error = RuntimeError(details.strip().splitlines()[-1])
                     error.add_note(details)

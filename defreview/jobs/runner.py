@@ -61,9 +61,7 @@ def job_run(job_id: int) -> None:
         logger.exception("Job %s (%s) failed", job.pk, job.title)
         if is_outage(error):
             with suppress(Error):
-                job_note_outage(
-                    job, message=f"It will be tried again. {error}", traceback=traceback.format_exc()
-                )
+                job_note_outage(job, cause=str(error), traceback=traceback.format_exc())
         else:
             message = f"Something unexpected went wrong. {type(error).__name__}: {error}"
             job_finish(job, Job.Status.FAILED, message=message, traceback=traceback.format_exc())

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db import IntegrityError, connection, transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from defreview.accounts.models import Project, User
@@ -17,9 +17,11 @@ from defreview.jobs.kinds import JobKind, chore
 from defreview.jobs.models import Chunk, Job
 from defreview.jobs.progress import still_active, still_held
 from defreview.jobs.queues import lane_task
+from defreview.prepared import prepared
 
 MAX_INTERRUPTIONS = 3
 WORKERS_DIED = f"Its worker died {MAX_INTERRUPTIONS} times. The machine may have run out of memory."
+TRIED_AGAIN = "It will be tried again. "
 KEPT_FOR = timedelta(days=30)
 ACTIVE = (Job.Status.QUEUED, Job.Status.RUNNING)
 
@@ -33,7 +35,12 @@ def _announce(job: Job) -> None:
     transaction.on_commit(lambda: lane_task(job.lane)(job.pk, priority=job.priority), robust=True)
 
 
-@transaction.atomic
+@prepared
+def _waiting(key: str) -> QuerySet[Job]:
+    return Job.objects.filter(key=key, status=Job.Status.QUEUED)
+
+
+@transaction.atomic(savepoint=False)
 def job_enqueue(
     kind: JobKind,
     *,
@@ -45,9 +52,13 @@ def job_enqueue(
     """Queue the work, or return the job that is waiting to do the same."""
     arguments = dict(arguments or {})
     digest = hashlib.sha256(json.dumps(arguments, sort_keys=True).encode()).hexdigest()
+    key = f"{kind.name}:{project.pk}:{digest}"
+    # Many saves ask. On SQLite, the transaction is all the lock that is needed.
+    if connection.vendor == "sqlite" and not started_by and (waiting := _waiting(key)):
+        return waiting[0]
     # Locked, so that a waiting job cannot start before the caller's changes are there for it to see.
     job, created = Job.objects.select_for_update().get_or_create(
-        key=f"{kind.name}:{project.pk}:{digest}",
+        key=key,
         status=Job.Status.QUEUED,
         defaults={
             "project": project,
@@ -69,15 +80,19 @@ def job_enqueue(
 
 
 def job_claim(job_id: int) -> Job | None:
-    """Of all workers that were told of a job, the status filter lets one have it."""
+    """Of all workers that were told of a job, the status filter lets one have it.
+
+    None has it while its twin runs, which announces it when it ends.
+    """
+    twin = Job.objects.filter(key=OuterRef("key"), status=Job.Status.RUNNING)
     try:
         with transaction.atomic():
-            claimed = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).update(
+            claimed = Job.objects.filter(~Exists(twin), pk=job_id, status=Job.Status.QUEUED).update(
                 status=Job.Status.RUNNING, attempt=F("attempt") + 1, lease_until=timezone.now() + lease()
             )
             return Job.objects.select_related("project").get(pk=job_id) if claimed else None
     except IntegrityError:
-        # Its twin is running, and announces this one when it ends.
+        # Its twin was claimed this very moment.
         return None
 
 
@@ -103,9 +118,9 @@ def job_finish(job: Job, status: Job.Status, *, message: str, url: str = "", tra
     _end(job, still_held(job), status=status, message=message, result_url=url, traceback=traceback)
 
 
-def job_note_outage(job: Job, *, message: str, traceback: str) -> None:
+def job_note_outage(job: Job, *, cause: str, traceback: str) -> None:
     """It stays held, so that it is tried again when its lease has run out, and not at once."""
-    still_held(job).update(message=message, traceback=traceback)
+    still_held(job).update(message=TRIED_AGAIN + cause, traceback=traceback)
 
 
 def _requeue(job: Job, condition: QuerySet[Job], **changes: Any) -> None:
@@ -144,8 +159,11 @@ def jobs_sweep(*, lane: str, announced_before: datetime) -> None:
         if job.interruptions + 1 < MAX_INTERRUPTIONS:
             _requeue(job, still_held(job).filter(lease_until__lt=now), interruptions=job.interruptions + 1)
         else:
-            cause = job.traceback.strip().rpartition("\n")[2]
-            message = f"It was broken off {MAX_INTERRUPTIONS} times. {cause}" if cause else WORKERS_DIED
+            message = WORKERS_DIED
+            if job.message.startswith(TRIED_AGAIN):
+                message = (
+                    f"It was broken off {MAX_INTERRUPTIONS} times. {job.message.removeprefix(TRIED_AGAIN)}"
+                )
             job_finish(job, Job.Status.FAILED, message=message, traceback=job.traceback)
     forgotten = Q(announced_at=None) | Q(announced_at__lt=announced_before)
     for job in jobs.filter(forgotten, status=Job.Status.QUEUED).order_by("pk"):

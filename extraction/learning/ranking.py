@@ -13,7 +13,7 @@ from annotation.corpora.models import Sentence
 from annotation.corpora.services import batches
 from annotation.labels.head import EVERYBODY, FIRST_PLACE, Audience, audiences_of, head_runs_low, is_served
 from annotation.labels.models import Annotation
-from annotation.labels.selectors import queue_open
+from annotation.labels.selectors import label_counts, queue_open
 from annotation.labels.services.ordering import head_set
 from defreview.accounts.models import Project
 from defreview.jobs.kinds import Done, JobKind, handles
@@ -28,6 +28,8 @@ RANK = JobKind("rank", "Order the queue", priority=PRELABEL.priority)
 HEAD = 200
 SIFTED_AT_ONCE = 5000
 BETWEEN_INTERIM_RANKINGS = timedelta(minutes=1)
+# A longer queue has longer pauses, so that ranking never takes more than a few per cent of a worker.
+RANKED_IN_A_PAUSE = 200_000
 
 
 def _leaves_document_order(project: Project) -> bool:
@@ -43,9 +45,13 @@ def queue_order_set(*, project: Project, order: str, random_share: int) -> None:
 
 def ranking_enqueue(*, project: Project, is_interim: bool = False) -> None:
     """An interim ranking, while pre-labelling goes on, is rare, for each one reads the whole queue."""
-    lately = project.jobs.filter(kind=RANK.name, finished_at__gt=timezone.now() - BETWEEN_INTERIM_RANKINGS)
-    if _leaves_document_order(project) and not (is_interim and lately.exists()):
+    if _leaves_document_order(project) and not (is_interim and _was_ranked_lately(project)):
         job_enqueue(RANK, project=project)
+
+
+def _was_ranked_lately(project: Project) -> bool:
+    pause = BETWEEN_INTERIM_RANKINGS * max(1, label_counts(project).open / RANKED_IN_A_PAUSE)
+    return project.jobs.filter(kind=RANK.name, finished_at__gt=timezone.now() - pause).exists()
 
 
 def ranking_enqueue_if_low(*, answer: Annotation) -> None:

@@ -1,11 +1,16 @@
 import threading
 from contextlib import contextmanager
+from datetime import timedelta
 
 from django.db import connection
+from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from defreview.jobs.models import Job
+from defreview.jobs.progress import HelperProgress
 from defreview.jobs.runner import job_run
+from defreview.jobs.services import jobs_sweep
+from defreview.jobs.sharing import Share
 
 
 def run_queued_jobs(*, only="", may_fail=False):
@@ -17,6 +22,16 @@ def run_queued_jobs(*, only="", may_fail=False):
         # One that is left running has met an outage.
         ended = Job.objects.filter(pk=job.pk, status__in=("failed", "running")).first()
         assert may_fail or ended is None, f"{ended.title}: {ended.message}\n{ended.traceback}"
+
+
+def helper_of(job):
+    """Another process's share in the job. Nothing renews its leases or gives its chunk back."""
+    return Share(job, HelperProgress(job, lambda: False))
+
+
+def let_leases_run_out(rows):
+    rows.update(lease_until=timezone.now() - timedelta(seconds=1))
+    jobs_sweep(lane="quick", announced_before=timezone.now())
 
 
 @contextmanager

@@ -93,7 +93,8 @@ class Site:
     def query(self, statement):
         if url := self.environment["DATABASE_URL"]:
             return _postgresql(url, statement)
-        with closing(sqlite3.connect(self.folder / "home" / "defreview.sqlite3", timeout=20)) as connection:
+        path = self.folder / "home" / "defreview.sqlite3"
+        with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as connection:
             return connection.execute(statement).fetchall()
 
     def wait_until_idle(self):

@@ -1,9 +1,8 @@
+import errno
 import threading
-from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
-from django.utils import timezone
+from django.db import OperationalError, connection, transaction
 from huey import RetryTask
 
 from defreview.accounts.models import Project
@@ -14,7 +13,8 @@ from defreview.jobs.models import Job
 from defreview.jobs.progress import JobProgress, Stopped
 from defreview.jobs.queues import lane_task
 from defreview.jobs.runner import job_run
-from defreview.jobs.services import job_claim, job_enqueue, job_finish, jobs_cancel, jobs_sweep
+from defreview.jobs.services import job_claim, job_enqueue, job_finish, jobs_cancel
+from tests.support.jobs import let_leases_run_out
 
 KIND = JobKind("trial", "A trial", keeps_thread=True)
 
@@ -32,8 +32,7 @@ def state(job):
 
 
 def lose_worker(job):
-    Job.objects.filter(pk=job.pk).update(lease_until=timezone.now() - timedelta(seconds=1))
-    jobs_sweep(lane="quick", announced_before=timezone.now())
+    let_leases_run_out(Job.objects.filter(pk=job.pk))
 
 
 def test_the_same_work_waits_once_and_never_runs_beside_itself(project):
@@ -125,6 +124,20 @@ def test_a_job_that_kills_every_worker_is_given_up(project):
         assert job_claim(job.pk)
         lose_worker(job)
     assert state(job) == ("failed", "Its worker died 3 times. The machine may have run out of memory.")
+
+
+@pytest.mark.parametrize("outage", [OperationalError("gone away"), OSError(errno.ENOSPC, "No space left")])
+def test_a_job_that_meets_an_outage_is_tried_again_but_not_for_ever(project, handle, outage):
+    @handle
+    def work(job, progress):
+        raise outage
+
+    job = job_enqueue(KIND, project=project)
+    for _ in range(3):
+        job_run(job.pk)
+        assert state(job) == ("running", f"It will be tried again. {outage}")
+        lose_worker(job)
+    assert state(job) == ("failed", f"It was broken off 3 times. {outage}")
 
 
 def test_long_jobs_leave_a_thread_free(transactional_db, project, handle):
