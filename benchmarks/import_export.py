@@ -2,14 +2,14 @@
 
 python benchmarks/import_export.py VENV/bin/label-studio W00_dataset.zip
 
-Each gets its own format, on a new SQLite site. Label Studio is asked through its API, and is running by then.
-DefReview's times are those of its commands, and so include their start.
+Each gets its own format, on a new SQLite site: Label Studio through its API, DefReview through its commands.
+Neither's start is counted.
 """
 
 import argparse
+import gc
 import json
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -18,11 +18,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import django
+from django.core.management import call_command
 from label_studio_server import label_studio
 
 from annotation.formats import Record, read_records, write_records
 from annotation.formats.label_studio import LABELLING_CONFIG
 from annotation.text import Sentence
+from defreview.cli import collect_garbage_seldom
 
 COPIES = 10
 
@@ -58,20 +61,17 @@ def in_defreview(records: list[Record]) -> tuple[dict[str, Cost], int]:
     with TemporaryDirectory() as folder:
         given, back = Path(folder, "given.jsonl"), Path(folder, "back.jsonl")
         given.write_bytes(b"".join(write_records(records, "jsonl")))
-        environment = os.environ | {"DEFREVIEW_HOME": folder, "DATABASE_URL": "", "REDIS_URL": ""}
-
-        def run(*arguments: object) -> None:
-            command = [sys.executable, "-m", "defreview", *map(str, arguments)]
-            subprocess.run(command, env=environment, check=True, capture_output=True)
-
-        def cpu() -> float:
-            return os.times().children_user + os.times().children_system
-
-        run("token", "benchmark", "makes the database")
-        with timed(costs, "import", cpu):
-            run("import", "w00", given)
-        with timed(costs, "export", cpu):
-            run("export", "w00", "--out", back)
+        os.environ.update(DEFREVIEW_HOME=folder, DATABASE_URL="", REDIS_URL="")
+        os.environ["DJANGO_SETTINGS_MODULE"] = "defreview.settings"
+        collect_garbage_seldom()
+        django.setup()
+        call_command("migrate", verbosity=0)
+        # What this script holds is no work for the commands' garbage collector.
+        gc.freeze()
+        with timed(costs, "import", time.process_time):
+            call_command("import", "w00", given)
+        with timed(costs, "export", time.process_time):
+            call_command("export", "w00", out=back)
         return costs, sum("spans" in json.loads(line) for line in back.read_bytes().splitlines())
 
 

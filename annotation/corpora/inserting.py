@@ -1,8 +1,9 @@
 """Inserting many rows. `bulk_create` spends most of its time making instances and compiling each value."""
 
 import json
-from collections.abc import Sequence
-from itertools import chain
+import secrets
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from operator import attrgetter
 from typing import Any
 
@@ -17,6 +18,11 @@ _AS_THEY_ARE = {
 }
 # Spelt as Django spells it, since SQLite compares JSON as text.
 _as_json = json.JSONEncoder(check_circular=False).encode
+
+
+def neighbours(*, bits: int) -> Iterator[int]:
+    """Ids that start at random and then count, so that a batch changes few pages of their index."""
+    return (number % 2**bits for number in count(secrets.randbits(bits)))
 
 
 def rows_insert(rows: Sequence[models.Model]) -> None:
@@ -34,11 +40,11 @@ def columns_insert(example: models.Model, /, **columns: Sequence[Any]) -> list[i
     A default is made once, so name every column that must differ from row to row.
     """
     connection, meta, fields = connections["default"], example._meta, _fields(example)
-    count = len(next(iter(columns.values())))
+    length = len(next(iter(columns.values())))
     prepared = [
         _prepared(field, columns[field.attname], connection)
         if field.attname in columns
-        else _prepared(field, _values(field, [example]), connection) * count
+        else _prepared(field, _values(field, [example]), connection) * length
         for field in fields
     ]
     rows = list(zip(*prepared, strict=True))
@@ -48,7 +54,7 @@ def columns_insert(example: models.Model, /, **columns: Sequence[Any]) -> list[i
     size = VALUES_PER_QUERY // len(fields)
     ids: list[int] = []
     with connection.cursor() as cursor:
-        for start in range(0, count, size):
+        for start in range(0, length, size):
             some = rows[start : start + size]
             cursor.execute(
                 f"INSERT INTO {quote(meta.db_table)} ({names}) VALUES {', '.join([slots] * len(some))} "

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Max
 
-from annotation.corpora.inserting import rows_insert
+from annotation.corpora.inserting import neighbours, rows_insert
 from annotation.corpora.models import Document, Formula, Sentence, SourceFile, new_sentence_id
 from annotation.corpora.selectors import DocumentText, documents_visible
 from annotation.corpora.services import (
@@ -137,8 +137,9 @@ class Storer:
 
     def _write_text(self, document: Document, pure: documents.Document) -> list[Sentence]:
         rows, start = [], 0
-        for sentence in pure.sentences:
-            rows.append(sentence_row(document, sentence, start=start))
+        for sentence, number in zip(pure.sentences, neighbours(bits=48), strict=False):
+            bare = replace(sentence, tokens=(), id=sentence.id or f"s_{number:012x}")
+            rows.append(sentence_row(document, bare, start=start))
             # Tuples of numbers cost the garbage collector nothing, and a dump has millions.
             rows[-1].tokens = sentence.tokens
             start += len(sentence.text) + 1

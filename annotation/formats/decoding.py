@@ -106,7 +106,8 @@ def decode_head(head: bytes, chosen: str = "") -> str:
 
 def storable(text: str) -> str:
     """Text that did not come through `decode`, without the NULs and lone surrogates that databases refuse."""
-    return re.sub(r"[\ud800-\udfff]", "\ufffd", text.replace("\0", ""))
+    text = text.replace("\0", "")
+    return text if text.isascii() else re.sub(r"[\ud800-\udfff]", "\ufffd", text)
 
 
 def _marked(head: bytes) -> str:

@@ -58,7 +58,7 @@ class Fields:
         return self._get(key, str, "a string", None)
 
     def text(self, key: str, default: str | None = None, *, longest: int | None = None) -> str:
-        value: str = self.cleaned(self._get(key, str, "a string", default))
+        value = self._cleaned_text(self._get(key, str, "a string", default))
         if longest is not None and len(value) > longest:
             raise self.error(f'"{key}" is longer than {longest} characters')
         return value
@@ -112,7 +112,8 @@ class Fields:
         return self._within(self._get(key, dict, "an object", {}), key)
 
     def children(self, key: str) -> list["Fields"]:
-        items = self.items(key)
+        if not (items := self.items(key)):
+            return []
         if not all(isinstance(item, dict) for item in items):
             raise self.error(f'"{key}" must be a list of objects')
         return [self._within(item, f"{key}[{n}]") for n, item in enumerate(items)]
@@ -128,10 +129,12 @@ class Fields:
         if isinstance(value, float) and not math.isfinite(value):
             self.note(f"replaced {value} with null")
             return None
-        if isinstance(value, str) and (clean := storable(value)) != value:
-            self.note(NUL_NOTE if "\0" in value else "replaced a lone surrogate")
-            return clean
-        return value
+        return self._cleaned_text(value) if isinstance(value, str) else value
+
+    def _cleaned_text(self, text: str) -> str:
+        if (clean := storable(text)) != text:
+            self.note(NUL_NOTE if "\0" in text else "replaced a lone surrogate")
+        return clean
 
     def _get(self, key: str, kind: type[T], description: str, default: T | None) -> T:
         value = self.data.get(key)

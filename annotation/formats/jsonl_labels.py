@@ -10,10 +10,11 @@ from annotation.text.labels import FarLink, Labels, Link, Span
 from annotation.text.meanings import Place
 
 MAX_AUTHOR_LENGTH = 200
+_ORIGINS = get_args(Origin)
 
 
 def origin_of(fields: Fields, default: Origin = "curated") -> Origin:
-    origin: Origin = fields.choice("origin", get_args(Origin), default)
+    origin: Origin = fields.choice("origin", _ORIGINS, default)
     return origin
 
 

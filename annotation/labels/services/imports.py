@@ -1,10 +1,11 @@
 from collections.abc import Sequence
-from uuid import uuid4
+from itertools import islice
+from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.corpora.inserting import columns_insert, rows_insert
+from annotation.corpora.inserting import columns_insert, neighbours, rows_insert
 from annotation.corpora.models import Document, Sentence
 from annotation.corpora.services import batches
 from annotation.labels.models import Annotation, Curation
@@ -49,7 +50,7 @@ def labels_import_first(
     sentences = [sentence.pk for sentence, _ in labelled]
     annotations = columns_insert(
         Annotation(contributor=contributor, source=Annotation.Source.IMPORT),
-        client_id=[uuid4() for _ in labelled],
+        client_id=[UUID(int=number, version=4) for number in islice(neighbours(bits=128), len(labelled))],
         sentence_id=sentences,
         labels=[labels.normalised().to_json() for _, labels in labelled],
     )
