@@ -53,7 +53,7 @@ def _term(article: Article) -> GlossaryTerm:
             sense=pair.sense,
             document=pair.document_id,
             year=year_of(pair.document),
-            sentence=pair.sentence.public_id,
+            sentence=pair.sentence_name,
         )
         for each in article.definitions
         for pair in (each.pair, *each.elsewhere)

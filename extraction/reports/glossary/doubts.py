@@ -15,13 +15,14 @@ Doubt = Pair.Doubt
 LONGEST_TERM = 100
 # Below it a definition must at least open as a noun phrase does.
 FAIR_CONFIDENCE = 0.5
+HIGH_CONFIDENCE = 0.7
 FEWEST_CITATIONS = 2
 # Any paper calls its own work so.
 _GENERIC_WORDS = """
     algorithm method model system technique procedure process program framework architecture component module
     implementation experiment data equation formula function parameter variable score number set list item
     symbol notation description feature rule strategy scheme version baseline performance analysis numerator
-    denominator term factor weight fourth fifth"""
+    denominator term factor weight fourth fifth axis x-axis y-axis column row curve arrow"""
 _GENERIC = lexicon.DISCOURSE.union(_GENERIC_WORDS.split())
 _POINTING = (lexicon.POINTERS - {"one", "two", "three", "four"}).union(
     ["following", "above", "former", "latter", "same", "resulting", "present", "proposed", "various"]
@@ -42,7 +43,9 @@ def _is_vague(pair: Pair, before: str, after: str) -> bool:
         return before not in _INTRODUCING or words[-1] in lexicon.EMPTY_GENERA
     # "The probability of a tree is …" says how one is computed, not what the word means.
     is_instance = before == "the" and len(words) == 1 and not pair.definition.startswith(("a ", "an "))
-    is_instance &= pair.confidence is not None and (after == "of" or pair.spelling != pair.term)
+    is_instance &= pair.confidence is not None and (
+        after == "of" or pair.spelling != pair.term or pair.confidence < HIGH_CONFIDENCE
+    )
     return pair.spelling.islower() and (before in _OWNING or is_instance)
 
 

@@ -7,6 +7,7 @@ from extraction.reports.glossary.acronyms import (
     SHORTEST_SHARED_ACRONYM,
     both_forms,
     initials_of,
+    introduced_in,
     is_phrase,
     letters_of,
     stands_for,
@@ -23,8 +24,15 @@ from extraction.reports.glossary.spellings import (
     singular_acronym,
 )
 
+LONGEST_VARIABLE = 4
 # An acronym and its long form, with the document and the sentence that introduce them.
 Introduction = tuple[str, str, int, int]
+
+
+def _is_variable(pair: Pair, sentence: str) -> bool:
+    """As in "where cef is the count", which a PDF's text gives for c with the index ef."""
+    is_short = len(pair.spelling.replace(" ", "")) <= LONGEST_VARIABLE and not pair.acronym
+    return is_short and sentence[: pair.term_start or 0].lower().endswith("where ")
 
 
 def pair_read(pair: Pair, sentence: str) -> None:
@@ -38,8 +46,14 @@ def pair_read(pair: Pair, sentence: str) -> None:
         pair.acronym = singular_acronym(pair.spelling)
         if stands_for(pair.acronym, words := cleaned(pair.definition)):
             pair.long_form = words
+    if is_suggested and not is_acronym(pair.spelling):
+        # A model often marks only the end of "named entity recognition (NER)".
+        for acronym, long_form in introduced_in(sentence):
+            ending = f" {pair.spelling} ({acronym}"
+            if ending in sentence and long_form.endswith(f" {pair.spelling}"):
+                pair.acronym, pair.long_form, pair.spelling = acronym, long_form, long_form
     pair.found_key = key_of(pair.long_form or pair.spelling)
-    pair.is_symbol = is_symbol(pair.spelling)
+    pair.is_symbol = is_symbol(pair.spelling) or (is_suggested and _is_variable(pair, sentence))
     pair.doubt = doubt_about(pair, sentence) if is_suggested else Pair.Doubt.NONE
 
 

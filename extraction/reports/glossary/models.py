@@ -101,6 +101,9 @@ class Pair(models.Model):
     # Its text as a search compares it.
     folded = models.TextField(default="")
 
+    # Its sentence's public id, on the pairs of an Article.
+    sentence_name: str
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sentence", "digest"], name="one_glossary_pair")]
         indexes = [models.Index(fields=["project", "found_key"], name="glossary_pair_found_key")]

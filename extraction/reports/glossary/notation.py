@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.corpora.folding import fold
 from annotation.corpora.models import Document, Formula
@@ -56,7 +56,7 @@ def documents_with_notation(project: Project, access: Access | None = None) -> Q
     return documents_in_use(project).filter(
         Exists(Formula.objects.filter(**here).exclude(identifiers=[]))
         | Exists(GoldEntry.objects.filter(**here, state=State.DEFINED))
-        | Exists(_symbol_pairs(project, access).filter(**here))
+        | Q(pk__in=_symbol_pairs(project, access).values("document"))
     )
 
 

@@ -20,7 +20,7 @@ _NAMES = """
     supseteq to mapsto rightarrow leftarrow leftrightarrow Rightarrow Leftarrow Leftrightarrow uparrow
     downarrow colon ldots cdots sum prod int oint bigcup bigcap Re Im sin cos tan cot sinh cosh tanh log ln
     exp max min det lim sup inf arg dim ker deg gcd Pr sharp flat angle triangle odot"""
-_PLAIN = (
+PLAIN = (
     {f"\\{name}": f"\\{name} " for name in _NAMES.split()}
     | {sign: sign for sign in "+-=()[/,.;:!?*"}
     # Spaced or named, so that Markdown sees no tag, link or table in them, and makeindex no command.
@@ -35,8 +35,9 @@ _PLAIN = (
     }
     | {r"\dots": r"\ldots ", r"\lt": "< ", r"\gt": "> ", r"\omicron": "o"}
 )
-_ARGUMENTS = {
-    **dict.fromkeys((*symbols.ACCENTS - {r"\dddot"}, *symbols.FONTS.values(), r"\sqrt"), 1),
+_FONTS = set(symbols.FONTS.values()) - {""} | {r"\mathit"}
+ARGUMENTS = {
+    **dict.fromkeys((*symbols.ACCENTS - {r"\dddot"}, *_FONTS, r"\sqrt"), 1),
     **dict.fromkeys(symbols.FRACTIONS - {r"\cfrac"} | symbols.BINOMIALS, 2),
 }
 # These fonts have capitals only, and print another sign for anything else.
@@ -87,17 +88,17 @@ def _atom(tokens: deque[str], depth: int) -> str:
     if tokens[0] == "{":
         return f"{{{_argument(tokens, depth)}}}" if depth < DEEPEST else _atom(tokens, depth + 1)
     token = tokens.popleft()
-    if token in _PLAIN or (token.isascii() and token.isalnum()):
-        return _PLAIN.get(token, token)
+    if token in PLAIN or (token.isascii() and token.isalnum()):
+        return PLAIN.get(token, token)
     if token.endswith("}") and "{" in token:
         return r"\text" + token[token.index("{") :]
     if (letter := symbols.letter_name(token)) and letter != token:
         tokens.extendleft(reversed(_TOKEN.findall(letter)))
         return _atom(tokens, depth + 1)
-    command = symbols.FONTS.get(token, token).replace(r"\mathscr", r"\mathcal")
-    if command not in _ARGUMENTS or (tokens and tokens[0] == "["):
+    command = (symbols.FONTS.get(token) or token).replace(r"\mathscr", r"\mathcal")
+    if command not in ARGUMENTS or (tokens and tokens[0] == "["):
         raise _Unknown
-    arguments = [_argument(tokens, depth) for _ in range(_ARGUMENTS[command])]
+    arguments = [_argument(tokens, depth) for _ in range(ARGUMENTS[command])]
     if command in _CAPITALS_ONLY and not re.fullmatch(r"[A-Z]+", arguments[0]):
         raise _Unknown
     return command + "".join(f"{{{argument}}}" for argument in arguments)

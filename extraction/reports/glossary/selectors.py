@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Case, Count, Q, QuerySet, When
+from django.db.models import Case, Count, F, Q, QuerySet, When
 
 from annotation.corpora.folding import fold
 from annotation.corpora.models import Document
-from annotation.corpora.services import batches
 from annotation.labels.search_words import phrases_of
 from defreview.accounts.access import Access
 from defreview.accounts.models import Project
@@ -143,17 +142,21 @@ class Listing:
 
     def articles(self, ids: Sequence[int] | None = None) -> Iterator[Article]:
         """Of those entries in that order, or of all that it lists."""
-        for some in batches(list(self.entry_ids()) if ids is None else ids):
-            found = articles_of(self.pairs.filter(entry__in=some))
-            yield from (found[pk] for pk in some if pk in found)
+        found = articles_of(self.pairs if ids is None else self.pairs.filter(entry__in=ids))
+        return (found[pk] for pk in (self.entry_ids() if ids is None else ids) if pk in found)
 
 
 def articles_of(pairs: QuerySet[Pair]) -> dict[int, Article]:
     """By the entry's id."""
+    rows = list(pairs.annotate(sentence_name=F("sentence__public_id")).order_by("rank", "pk"))
+    # Not joined, since many pairs share each of them.
+    entries = Entry.objects.in_bulk({pair.entry_id for pair in rows})
+    documents = Document.objects.defer("sections").in_bulk({pair.document_id for pair in rows})
     articles: dict[int, Article] = {}
-    rows = pairs.select_related("entry", "document", "sentence").order_by("rank", "pk")
-    for pair in rows.defer("document__sections", "sentence__search_text"):
-        articles.setdefault(pair.entry_id, Article(pair.entry, [])).pairs.append(pair)
+    for pair in rows:
+        if pair.entry_id in entries and pair.document_id in documents:
+            pair.entry, pair.document = entries[pair.entry_id], documents[pair.document_id]
+            articles.setdefault(pair.entry_id, Article(pair.entry, [])).pairs.append(pair)
     return articles
 
 

@@ -20,6 +20,8 @@ _DANGLING = lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS | lexicon.AUXILIARIES | 
 _CITATION = re.compile(r" ?[(\[][^()\[\]]{0,80}\b(?:19|20)\d\d[a-z]?[)\]]?$")
 _ACRONYM = re.compile(r"(?=(?:.*[A-Z]){2})[A-Za-z][A-Za-z\d&.-]{1,11}")
 _OPERATOR = re.compile(r"[=<>|^_\\{}\[\]∈∑∏≤≥→×]|\w\(")
+_BRITISH = re.compile(r"(al|an|ar|at|en|er|ic|im|or)is(e|ed|er|ing|ation)$")
+_IRREGULAR = {"corpora": "corpus", "schemata": "schema", "automata": "automaton", "lexica": "lexicon"}
 _GREEK = re.compile(r"[\u0370-\u03ff]")
 
 
@@ -86,8 +88,8 @@ def is_symbol(spelling: str) -> bool:
 
 def _stem(word: str) -> str:
     """A singular that may be no word: "caches" and "cache" must meet, as must "movies" and "movie"."""
-    irregular = {"corpora": "corpus", "schemata": "schema", "automata": "automaton", "lexica": "lexicon"}
-    return re.sub(r"(?<=..)ie$", "y", re.sub(r"(?<=ch)e$", "", irregular.get(word) or singular(word)))
+    stem = _BRITISH.sub(r"\1iz\2", _IRREGULAR.get(word) or singular(word))
+    return re.sub(r"(?<=..)ie$", "y", re.sub(r"(?<=ch)e$", "", stem))
 
 
 def key_of(spelling: str) -> str:

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.corpora.selectors import documents_in_use
+from annotation.corpora.models import Document
 from annotation.labels.blindness import still_asked
 from annotation.labels.selectors import curations_current
 from defreview.accounts.access import Access
@@ -19,11 +19,12 @@ def pairs_in_use(project: Project, access: Access | None = None) -> QuerySet[Pai
     It holds back what they must not see of a sentence that they may still be asked for. Labels that are
     curated no more are left out for everybody.
     """
+    # Put as an exclusion, which keeps SQLite from walking the pairs document by document.
+    unused = Document.objects.filter(project=project).exclude(state=Document.State.READY)
     pairs = Pair.objects.filter(
         Q(curation=None) | Exists(curations_current().filter(pk=OuterRef("curation"))),
         project=project,
-        document__in=documents_in_use(project),
-    )
+    ).exclude(document__in=unused)
     if access is None or not access.is_annotator:
         return pairs
     is_asked = Exists(still_asked(access).filter(pk=OuterRef("sentence")))

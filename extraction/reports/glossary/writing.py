@@ -80,7 +80,7 @@ def glossary_csv(project: Project, articles: Iterable[Article]) -> str:
         (
             *(article.entry.name, each.pair.text, rank, _status(each)),
             "" if each.is_confirmed or each.pair.confidence is None else round(each.pair.confidence, 3),
-            *(each.pair.document.title, year_of(each.pair.document), each.pair.sentence.public_id),
+            *(each.pair.document.title, year_of(each.pair.document), each.pair.sentence_name),
             *(article.entry.acronym, "; ".join(article.variants), article.entry.wikidata, article.entry.key),
         )
         for article in articles

@@ -2,6 +2,7 @@ from collections import Counter
 from dataclasses import replace
 
 from django.core.paginator import Paginator
+from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.text import slugify
@@ -95,6 +96,7 @@ def term(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     sound = Article(entry, [pair for pair in whole.pairs if _is_sound(pair)])
     aside = Article(entry, [pair for pair in whole.pairs if not _is_sound(pair)])
     page = Paginator([*sound.definitions, *aside.definitions], PER_PAGE).get_page(request.GET.get("page"))
+    prefetch_related_objects([each.pair for each in page], "sentence")
     senses = [pair.sense for pair in sound.pairs if pair.sense is not None]
     context |= {
         "entry": entry,

@@ -16,7 +16,7 @@ from annotation.text.meanings import Candidate
 from extraction.reports.glossary import services
 from extraction.reports.glossary.models import Pair
 from extraction.reports.glossary.notation import notation_of
-from extraction.reports.glossary.safe_tex import safe_tex
+from extraction.reports.glossary.safe_tex import ARGUMENTS, PLAIN, safe_tex
 from tests.support.api import Caller
 from tests.support.commands import command
 from tests.support.glossary import add_marked, entry, rebuilt
@@ -25,7 +25,10 @@ from tests.support.jobs import run_queued_jobs
 from tests.support.needs import lacking
 from tests.support.pdflatex import compiled_text
 
-HOSTILE = r'=1+1 <script> \href{javascript:x}{y} } 50% a@b! "|" [x](javascript:y) $\input{/etc/passwd}$ 环 $\alpha_1$'
+HOSTILE = (
+    r'=1+1 <script> \href{javascript:x}{y} } 50% a@b! "|" [x](javascript:y) '
+    r"$\input{test.log}$ 环 $\alpha_1$"
+)
 
 
 def exported(format, *options):
@@ -39,7 +42,8 @@ def rows(text):
 @pytest.fixture
 def filled(project, lead):
     curated = ("A [hidden Markov model (HMM)] is {a chain of hidden states}.", "[HMMs] are {automata}.")
-    add_marked(project, HOSTILE, *curated, "A [trap] is {a trap}.", document_metadata={"year": 1989})
+    add_marked(project, HOSTILE, *curated, "A [trap] is {a trap}.")
+    project.documents.update(metadata={"year": 1989})
     add_marked(project, "Guesses", "A [ring] is {a set}.", origin="model")
     rebuilt(project)
     me = {"author": lead.contributor}
@@ -110,7 +114,10 @@ def test_the_latex_files_compile_and_print_every_entry(filled, tmp_path):
         ]
     )
     lists = exported("glossary-nomencl") + exported("notation-nomencl", "--suggestions")
-    body = lists + r"See \gls{hiddenmarkovmodel}. \glsaddall\printglossaries\printnomenclature"
+    vocabulary = [*PLAIN, *(command + "{A}" * count for command, count in ARGUMENTS.items())]
+    assert all(map(safe_tex, vocabulary))
+    lists += " ".join(f"${safe_tex(tex)}$" for tex in vocabulary)
+    body = lists + r" See \gls{hiddenmarkovmodel}. \glsaddall\printglossaries\printnomenclature"
     compiled_text(tmp_path, body, preamble)
     for style, source, result in (("test.ist", "glo", "gls"), ("nomencl.ist", "nlo", "nls")):
         indexing = ["makeindex", "-s", style, "-o", f"test.{result}", f"test.{source}"]
@@ -121,7 +128,7 @@ def test_the_latex_files_compile_and_print_every_entry(filled, tmp_path):
     assert (
         printed.count("a chain of hidden states") == 2
         and printed.count("a@b!") == 5
-        and "root:" not in printed
+        and "pdfTeX" not in printed
     )
 
 

@@ -41,6 +41,7 @@ def keys_of(*marked, **options):
         ("crf", ["CRF", "CRFs", "CRF's", "C.R.F.", "crf"]),
         ("partofspeech", ["part of speech", "parts-of-speech"]),
         ("corpus", ["corpus", "Corpora"]),
+        ("tokenization", ["tokenisation", "Tokenization"]),
         ("cach", ["cache", "caches"]),
         ("godelnumber", ["Gödel number", "Go\u0308del numbers", "“the Godel number”"]),
     ],
@@ -96,6 +97,7 @@ def test_an_acronym_joins_its_long_form():
         )
     ) == {"conditionalrandomfield"}
     assert keys_of("[WER] is the {word error rate}.") == ["worderrorrate"]
+    assert keys_of("Named [entity recognition] (NER) is {a task}.") == ["namedentityrecognition"]
 
 
 def test_initials_alone_merge_only_what_something_else_connects():
@@ -121,6 +123,7 @@ def test_an_acronym_with_two_long_forms_does_not_fuse_them():
         ("A [function] is {a relation with one value for each argument}.", [""]),
         ("Here [N] is {the number of words}.", ["symbol"]),
         ("Here [P(w|c)] is {the chance of a word}.", ["symbol"]),
+        ("It is n/cef, where [cef] is {the count of a feature}.", ["symbol"]),
         ("[NP] is {a node of the tree}.", ["symbol"]),
         ("The [algorithm] is {a variant of beam search}.", ["vague"]),
         ("Our [parser] is {a variant of beam search}.", ["vague"]),
