@@ -1,4 +1,3 @@
-import errno
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -9,12 +8,13 @@ from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.views import redirect_to_login
 from django.core.signals import got_request_exception
-from django.db import InterfaceError, OperationalError
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
+
+from defreview.jobs.outages import is_outage
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -43,9 +43,7 @@ def _as_json(response: HttpResponse) -> HttpResponse:
 @receiver(got_request_exception)
 def note_outage(request: HttpRequest | None, **_: Any) -> None:
     """A middleware's `process_exception` would miss the session, which is read before any view runs."""
-    error = sys.exception()
-    is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    if request and (is_full or isinstance(error, OperationalError | InterfaceError)):
+    if request and is_outage(sys.exception()):
         vars(request)["met_outage"] = True
 
 

@@ -11,6 +11,7 @@ from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
 
+from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models.query import (  # type: ignore[attr-defined]
@@ -117,12 +118,15 @@ def prepared(build: Callable[Arguments, models.QuerySet[Any, Row]]) -> Callable[
     ]
 
     @lru_cache(SHAPES_KEPT)
-    def statement(**shape: Any) -> _Statement:
-        return _Statement(build(*slots, **shape))  # type: ignore[arg-type]
+    def statement(**shape: Any) -> Callable[[Sequence[Any]], list[Row]]:
+        try:
+            return _Statement(build(*slots, **shape)).run  # type: ignore[arg-type]
+        except EmptyResultSet:
+            return lambda _: []
 
     @wraps(build)
     def run(*values: Arguments.args, **shape: Arguments.kwargs) -> list[Row]:
-        return statement(**shape).run(values)
+        return statement(**shape)(values)
 
     return run
 

@@ -59,7 +59,14 @@ def begun_open_to(project: int, contributor: int) -> QuerySet[QueueItem]:
 
 
 def waiting_for(project: Project, contributor: Contributor) -> int:
-    untouched = untouched_open_to(project.pk, contributor.pk).aggregate(count=Sum("untouched", default=0))
+    # As `untouched_open_to`, but quicker where all of a project's documents are read.
+    given_to_others = (
+        assignments_live()
+        .exclude(is_given_to(contributor.pk))
+        .filter(Exists(project.tallies.filter(pk=OuterRef("document"))))
+    )
+    theirs = project.tallies.exclude(document__in=given_to_others.values("document"))
+    untouched = theirs.aggregate(count=Sum("untouched", default=0))
     return int(untouched["count"]) + begun_open_to(project.pk, contributor.pk).count()
 
 

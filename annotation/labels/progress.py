@@ -12,6 +12,7 @@ from typing import TypeVar
 from django.db.models import Count, Sum
 from django.utils import timezone
 
+from annotation.labels.models import QueueItem
 from annotation.labels.selectors import answers_current, queue_open
 from annotation.labels.sway import Sway, sway_of
 from annotation.labels.worklog import Model, Outcome, Verdict, Work, work_of
@@ -139,9 +140,8 @@ class TeamProgress:
     @cached_property
     def left(self) -> Left:
         queue = queue_open(self.project).aggregate(count=Count("pk"), wanted=Sum("answers_wanted", default=0))
-        given = answers_current().filter(
-            extra=False, sentence__queued__project=self.project, sentence__queued__is_open=True
-        )
+        begun_items = self.project.queue.filter(state=QueueItem.State.BEGUN)
+        given = answers_current().filter(extra=False, sentence__in=begun_items.values("pk"))
         answers = queue["wanted"] - given.count()
         begun = min(self.days, default=date.max)
         recent = [effort.sentences for day, effort in self.last_days(RECENT_DAYS).items() if day >= begun]

@@ -125,12 +125,19 @@ def visible_to(access: Access) -> Q:
     return (Q(status=Annotation.Status.CURRENT) & answers) | Q(curated)
 
 
+def _for_a_lead() -> RawSQL:
+    # Written out, since SQLite does not see that a list of parameters fits a partial index.
+    return RawSQL(", ".join(f"'{state}'" for state in QueueItem.FOR_A_LEAD), ())
+
+
 def curation_waiting(project: Project) -> QuerySet[Sentence]:
     """Those that have their answers and no curated labels, or whose decision an edit has put in doubt."""
-    # Written out, since SQLite does not see that a list of parameters fits a partial index.
-    states = RawSQL(", ".join(f"'{state}'" for state in QueueItem.FOR_A_LEAD), ())
-    rows = Sentence.objects.filter(queued__project=project, queued__state__in=states)
+    rows = Sentence.objects.filter(queued__project=project, queued__state__in=_for_a_lead())
     return rows.order_by("queued__document_id", "queued__start")
+
+
+def curation_waiting_count(project: Project) -> int:
+    return project.queue.filter(state__in=_for_a_lead()).count()
 
 
 def annotators_of(project: Project) -> list[Contributor]:

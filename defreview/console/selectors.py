@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 from annotation.gold.selectors import GoldCounts
 from annotation.labels.offers import waiting_for
-from annotation.labels.selectors import LabelCounts, curation_waiting
+from annotation.labels.selectors import LabelCounts, curation_waiting_count
 from annotation.labels.threads import threads_visible
 from defreview.accounts.access import Access
 from defreview.wording import counted
@@ -26,7 +26,7 @@ def next_steps(access: Access, labels: LabelCounts, gold: GoldCounts, *, is_busy
             return [Step("This project has no text yet.", "Import or paste text", "exchange:import")]
         return [Step("This project has no text yet. A lead can import some.")]
     steps = []
-    if access.is_lead and (disputed := curation_waiting(access.project).count()):
+    if access.is_lead and (disputed := curation_waiting_count(access.project)):
         steps.append(Step(f"{counted(disputed, 'sentence')} to decide.", "Curate", "labels:curate"))
     if access.is_annotator and (waiting := waiting_for(access.project, access.contributor)):
         steps.append(Step(f"{counted(waiting, 'sentence')} to label.", "Start labelling", "labels:label"))

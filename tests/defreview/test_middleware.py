@@ -72,6 +72,7 @@ def test_every_kind_of_answer_has_the_strict_policy(browser_of_lead, project, an
     answers = [
         (200, client.get(page)),
         (200, client.get("/api/v1/docs")),
+        (200, client.get("/static/icon.svg")),
         (301, client.get(page.removesuffix("/"))),
         (302, Client().get(page)),
         (400, client.get(page, headers={"Host": "elsewhere.example"})),

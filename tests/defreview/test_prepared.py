@@ -55,3 +55,12 @@ def test_it_builds_once_and_gives_lists_of_values(project):
     for row in rows:
         assert (tokens(row.pk, flat=True), tokens(row.pk, flat=False)) == ([row.tokens], [(row.tokens,)])
     assert built == [True, False]
+
+
+def test_a_query_that_can_find_nothing_gives_nothing(project):
+    @prepared
+    def first(*, count: int):
+        return Sentence.objects.all()[:count]
+
+    add_sentences(project, *TEXTS)
+    assert [len(first(count=count)) for count in (0, 2)] == [0, 2]

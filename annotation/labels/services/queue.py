@@ -2,7 +2,6 @@ from collections.abc import Collection, Sequence
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.corpora.inserting import columns_insert
@@ -35,10 +34,6 @@ def queue_add(sentences: Sequence[Sentence]) -> None:
         start=[sentence.start for sentence in sentences],
         answers_wanted=[answers_wanted(project, sentence.text) for sentence in sentences],
     )
-
-
-def queue_refresh(items: QuerySet[QueueItem]) -> None:
-    sentences_refresh(list(items.values_list("pk", flat=True)))
 
 
 @in_turn

@@ -17,7 +17,13 @@ from annotation.labels.cards import cards_around, cards_json
 from annotation.labels.disputes import Dispute, dispute_of, last_ruled_on
 from annotation.labels.forms import MAX_ANSWERS, RulingForm, cleaned, json_object
 from annotation.labels.models import Annotation
-from annotation.labels.selectors import curation_waiting, label_counts, sentences_named, visible_to
+from annotation.labels.selectors import (
+    curation_waiting,
+    curation_waiting_count,
+    label_counts,
+    sentences_named,
+    visible_to,
+)
 from annotation.labels.views.editing import sentence_or_404
 from annotation.labels.views.pages import editor_context
 from annotation.labels.wire import from_wire, to_wire
@@ -82,7 +88,7 @@ def _page(request: HttpRequest, access: Access, sentence: Sentence | None, probl
     project = access.project
     last = last_ruled_on(project, access.contributor)
     context: dict[str, Any] = {
-        "waiting": curation_waiting(project).count(),
+        "waiting": curation_waiting_count(project),
         "last": last and dispute_of(last),
         "last_html": last and sentence_html(last.pure()),
         "problem": problem,

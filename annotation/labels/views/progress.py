@@ -7,7 +7,7 @@ from django.utils.dateformat import format as format_date
 from django.views.decorators.http import require_safe
 
 from annotation.labels.progress import RECENT_DAYS, Effort, Reception, TeamProgress
-from annotation.labels.selectors import curation_waiting
+from annotation.labels.selectors import curation_waiting_count
 from annotation.labels.worklog import Outcome
 from defreview.accounts.access import Access, project_view
 from defreview.accounts.models import Role
@@ -65,7 +65,7 @@ def progress(request: HttpRequest, access: Access) -> HttpResponse:
     period = f"over the last {DAYS_DRAWN} days. The CSV file has the figures."
     context = {
         "team": team,
-        "waiting": curation_waiting(access.project).count(),
+        "waiting": curation_waiting_count(access.project),
         "recent_days": RECENT_DAYS,
         "sentences_chart": bar_chart(f"Sentences a day, {period}", labels, [sentences]),
         "seconds_chart": line_chart(f"Median seconds a sentence, {period}", labels, [seconds]),

@@ -15,7 +15,7 @@ from annotation.labels.forms import AssignForm, WorkForm, cleaned
 from annotation.labels.selectors import (
     annotators_of,
     assignments_live,
-    curation_waiting,
+    curation_waiting_count,
     label_counts,
     open_by_document,
 )
@@ -73,7 +73,7 @@ def work(request: HttpRequest, access: Access) -> HttpResponse:
     context = {
         "form": form,
         "counts": label_counts(project),
-        "waiting": curation_waiting(project).count(),
+        "waiting": curation_waiting_count(project),
         "is_applying": project.jobs.filter(kind=APPLY_OVERLAP.name, status__in=ACTIVE).exists(),
         "people": [
             (person, len(given[person.pk]), sum(map(left.__getitem__, given[person.pk]))) for person in people
