@@ -1,0 +1,291 @@
+import json
+import threading
+import uuid
+import zipfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from django.apps import apps
+from django.core.files.storage import default_storage
+from django.core.management import CommandError
+from django.db import connection, connections
+from django.db.migrations.recorder import MigrationRecorder
+
+from annotation.corpora.models import Document, Flag, Sentence, SourceFile
+from annotation.exchange.services import source_bytes, source_store
+from defreview.accounts.models import Project, User
+from defreview.accounts.services import project_create
+from defreview.backups import restoring, upgrading
+from defreview.backups.archive import archive_checked
+from defreview.backups.saving import backup_write
+from defreview.backups.schema import migrations_applied, migrations_known, tables_after
+from defreview.jobs.models import Job
+from defreview.jobs.progress import Progress
+from extraction.learning.models import ModelVersion
+from extraction.learning.selectors import usable_archive
+from tests.support.commands import command
+from tests.support.labelling import FIELD, RING, add_sentences, save
+from tests.support.routes import PROJECT, address
+from tests.support.site import Site
+
+# A site that the first release filled, with the project of tests/support/busy.py. Never make it again.
+FIRST_RELEASE = Path(__file__).with_name("first-release.zip")
+# Each migration adds to these.
+DJANGOS_OWN = {"auth_permission", "django_content_type"}
+ODD = 'Évariste’s \U0001d538 "100%s" \\n\t\r\n\u2028'
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture(autouse=True)
+def own_home(settings, tmp_path):
+    settings.HOME, settings.UPGRADE_BACKUPS = tmp_path, 3
+
+
+def everything():
+    return {
+        model._meta.db_table: list(model._base_manager.order_by("pk").values())
+        for model in apps.get_models(include_auto_created=True)
+        if model._meta.db_table not in DJANGOS_OWN
+    }
+
+
+def changed_since(before):
+    return {table: (before[table], rows) for table, rows in everything().items() if rows != before[table]}
+
+
+def stored(settings):
+    return {path: path.read_bytes() for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def rewritten(source, target, change):
+    """`change` edits the members and the manifest."""
+    parts = members(source)
+    manifest = json.loads(parts["manifest.json"])
+    change(parts, manifest)
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, data in (parts | {"manifest.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+    return target
+
+
+def test_every_column_is_of_a_kind_that_both_databases_take_back():
+    portable = (
+        "Auto Integer Float Boolean Char Slug Text File JSON UUID Binary Date DateTime Decimal OneToOne"
+    )
+    kinds = {
+        field.get_internal_type()
+        for table in tables_after(migrations_known())
+        for field in table.fields.values()
+    }
+    endings = (*(f"{kind}Field" for kind in portable.split()), "ForeignKey")
+    assert [kind for kind in kinds if not kind.endswith(endings)] == []
+
+
+def test_a_site_comes_back_whole_from_postgresql_by_way_of_sqlite(client, settings, tmp_path, project, lead):
+    ring, _ = add_sentences(project, RING, FIELD)
+    save(ring, lead, "ring", "a set")
+    Document.objects.update(title=ODD, metadata={ODD: [0.1 + 0.2, None, True, 2**60, "null"]})
+    flag = Flag.objects.create(sentence=ring, author=lead.contributor, note=ODD, client_id=uuid.UUID(int=1))
+    Flag.objects.update(resolved_at=datetime(2030, 1, 1, tzinfo=UTC))
+    gone = Flag.objects.create(sentence=ring, author=lead.contributor)
+    last_flag = gone.pk
+    gone.delete()
+    source_store(project=project, name="a.txt", data=bytes(range(256)))
+    before, files = everything(), stored(settings)
+
+    command("backup", tmp_path / "site.zip")
+    if connection.vendor == "postgresql":
+        other = Site(tmp_path, "")
+        other.run("restore", "site.zip")
+        assert other.query("SELECT seq FROM sqlite_sequence WHERE name = 'corpora_flag'") == [(last_flag,)]
+        other.run("backup", "site.zip")
+
+    later = project_create(name="Later")
+    source_store(project=later, name="b.txt", data=b"later")
+    next(iter(files)).write_bytes(b"damaged")
+    with pytest.raises(CommandError, match="Add --replace"):
+        command("restore", tmp_path / "site.zip")
+    _, remarks = command("restore", tmp_path / "site.zip", "--replace")
+    assert changed_since(before) == {} and stored(settings) == files
+    [set_aside] = (tmp_path / "backups").iterdir()
+    assert str(set_aside) in remarks and b"later" in members(set_aside).values()
+
+    assert project_create(name="Next").pk > later.pk
+    assert Flag.objects.create(sentence=ring, author=flag.author).pk > last_flag
+    client.force_login(lead)
+    assert f"/sentences/{ring.pk}/" in client.get("/p/algebra/search/?q=OPERATIONS").text
+    with connection.cursor() as cursor:
+        assert "sentence_search" in connection.introspection.get_constraints(cursor, "corpora_sentence")
+
+
+def test_a_backup_is_of_one_moment_and_holds_up_no_save(tmp_path, project):
+    add_sentences(project, RING)
+    source_store(project=project, name="first.txt", data=b"first")
+
+    def elsewhere(work):
+        def run():
+            work()
+            connections.close_all()
+
+        thread = threading.Thread(target=run)
+        thread.start()
+        thread.join()
+
+    def replace_everything():
+        add_sentences(project, FIELD)
+        for source in SourceFile.objects.all():
+            source.file.delete(save=False)
+        SourceFile.objects.all().delete()
+
+    steps = {
+        "Saving the files": lambda: source_store(project=project, name="second.txt", data=b"second"),
+        "Saving the tables": replace_everything,
+    }
+
+    class Meddling(Progress):
+        def update(self, fraction, message):
+            if work := steps.pop(message, None):
+                elsewhere(work)
+
+    manifest = backup_write(tmp_path / "out.zip", Meddling())
+    assert (Sentence.objects.count(), SourceFile.objects.count()) == (2, 0)
+    assert [manifest.tables[name].rows for name in ("corpora_sentence", "corpora_sourcefile")] == [1, 2]
+    parts = members(tmp_path / "out.zip")
+    assert {parts[f"files/{name}"] for name in manifest.files} == {b"first", b"second"}
+
+
+@pytest.mark.one_database
+def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(monkeypatch, tmp_path, project):
+    source = source_store(project=project, name="a.txt", data=b"text")
+    default_storage.delete(source.file.name)
+    path, notes = tmp_path / "out.zip", tmp_path / "notes.txt"
+    assert f"{source.file.name} is missing" in command("backup", path)[1]
+    good = path.read_bytes()
+    notes.write_text("mine")
+    with pytest.raises(CommandError, match="is not a backup, so it stays"):
+        command("backup", notes)
+
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(CommandError, match=r"No backup was written.*No space"):
+        command("backup", path)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == {path: good, notes: b"mine"}
+
+
+@pytest.mark.one_database
+def test_a_bad_file_is_refused_before_anything_is_touched(tmp_path, project):
+    whole = FIRST_RELEASE.read_bytes()
+    with zipfile.ZipFile(FIRST_RELEASE) as archive:
+        inside = archive.getinfo("tables/corpora_sentence.jsonl").header_offset + 500
+    with zipfile.ZipFile(tmp_path / "foreign", "w") as archive:
+        archive.writestr("manifest.json", "{}")
+    (tmp_path / "empty").touch()
+    (tmp_path / "cut").write_bytes(whole[:-30])
+    (tmp_path / "flipped").write_bytes(whole[:inside] + bytes([whole[inside] ^ 1]) + whole[inside + 1 :])
+    changes = {
+        "format": lambda parts, manifest: manifest.update(format=2),
+        "migration": lambda parts, manifest: manifest["migrations"].append(["labels", "9999_later"]),
+        "outside": lambda parts, manifest: manifest["files"].append("../secret-key"),
+        "rows": lambda parts, manifest: parts.update({"tables/accounts_user.jsonl": b""}),
+        "table": lambda parts, manifest: manifest["tables"].pop("labels_curation"),
+    }
+    for name, change in changes.items():
+        rewritten(FIRST_RELEASE, tmp_path / name, change)
+    messages = {
+        "absent": "There is no file",
+        "foreign": "is not a DefReview backup",
+        "empty": "is not a DefReview backup",
+        "cut": "damaged or cut short",
+        "flipped": "damaged or cut short",
+        "format": "made by a newer release",
+        "migration": "made by a newer release.*labels.9999_later",
+        "outside": "outside the storage",
+        "rows": "has 0 rows, not 2",
+        "table": "not those of its migrations",
+    }
+    for name, message in messages.items():
+        with pytest.raises(CommandError, match=message):
+            command("restore", tmp_path / name, "--replace")
+    assert Project.objects.get() == project and not (tmp_path / "backups").exists()
+
+
+def test_a_restore_that_fails_at_its_last_file_leaves_the_site_as_it_was(monkeypatch, settings, project):
+    source_store(project=project, name="a.txt", data=b"mine")
+    before, files, save_file = everything(), stored(settings), default_storage.save
+
+    def save_until_full(name, content):
+        if "/uploads/" in name:
+            raise OSError("No space left on device")
+        return save_file(name, content)
+
+    monkeypatch.setattr(default_storage, "save", save_until_full)
+    with pytest.raises(CommandError, match="No space"):
+        command("restore", FIRST_RELEASE, "--replace")
+    assert changed_since(before) == {} and stored(settings) == files
+
+
+def test_a_site_of_the_first_release_is_backed_up_upgraded_and_opens_whole(client, monkeypatch, tmp_path):
+    with archive_checked(FIRST_RELEASE, Progress()) as (_, released), monkeypatch.context() as stop_there:
+        stop_there.setattr(restoring, "migrations_known", lambda: released.migrations)
+        stop_there.setattr(restoring, "_jobs_release", lambda: None)
+        command("restore", FIRST_RELEASE)
+    assert migrations_applied() == set(released.migrations) != migrations_known()
+
+    exported, remarks = command("export", "algebra")
+    [copy] = (tmp_path / "backups").iterdir()
+    assert str(copy) in remarks
+    assert members(copy).keys() == members(FIRST_RELEASE).keys()
+    rows = {name: len(found) for name, found in everything().items()}
+    for name in released.tables.keys() - DJANGOS_OWN:
+        assert rows[name] == released.tables[name].rows == members(copy)[f"tables/{name}.jsonl"].count(b"\n")
+
+    assert "a commutative ring" in exported
+    assert source_bytes(SourceFile.objects.get()) == b"A ring is a set."
+    version = ModelVersion.objects.get(name="crf")
+    assert usable_archive(version, version.parser)
+    client.force_login(User.objects.get(username="lead"))
+    statuses = {route: client.get(address(version.project, route)).status_code for route in PROJECT}
+    assert max(statuses.values()) < 500
+    assert {statuses[route] for route in ("", "label/", "documents/N/", "gold/", "evaluation/N/")} == {200}
+    assert not Job.objects.filter(status="failed")
+
+
+@pytest.mark.one_database
+def test_upgrades_keep_few_backups_and_stop_if_none_can_be_made(monkeypatch, settings, tmp_path, project):
+    migrated = []
+    monkeypatch.setattr(upgrading, "migrations_known", set)
+    monkeypatch.setattr(upgrading, "call_command", lambda *given, **options: migrated.append(given))
+    folder = tmp_path / "backups"
+    folder.touch()
+    with pytest.raises(CommandError, match="was not upgraded"):
+        command("export", "algebra")
+    assert not migrated
+
+    folder.unlink(), folder.mkdir()
+    earlier = [f"before-upgrade-200{year}0101-000000.{year}.zip" for year in range(3)]
+    for name in (*earlier, "before-restore-20000101-000000.zip", ".defreview-x.unfinished"):
+        (folder / name).touch()
+    for day in ("20300101", "20300102"):
+        monkeypatch.setattr(upgrading, "dated_name", lambda prefix, day=day: f"{prefix}-{day}.zip")
+        command("export", "algebra")
+    *kept, newest = sorted(path.name for path in folder.iterdir())
+    assert kept == ["before-restore-20000101-000000.zip", *earlier[1:]]
+    assert newest.startswith("before-upgrade-20300102") and len(migrated) == 2
+
+
+@pytest.mark.django_db(transaction=False)
+@pytest.mark.one_database
+def test_a_newer_database_is_refused(tmp_path, project):
+    MigrationRecorder(connection).record_applied("labels", "9999_later")
+    for arguments in (("export", "algebra"), ("backup", tmp_path), ("restore", FIRST_RELEASE, "--replace")):
+        with pytest.raises(CommandError, match=r"belongs to a newer release.*labels\.9999_later"):
+            command(*arguments)
