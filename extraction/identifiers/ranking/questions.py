@@ -96,8 +96,10 @@ class Asker:
         if index == home:
             token = remark.spot.mention.token
             own = formula.token if formula and formula.token is not None else len(here.tokens)
-            where = "the formula itself" if token == own else "its clause" if token > own else "its sentence"
-            yield f"scope: {where}", 1
+            if token != own:
+                yield f"scope: {'its clause' if token > own else 'its sentence'}", 1
+            elif remark.spot.role != "inside":
+                yield "scope: the formula itself", 1
         elif index > home:
             yield f"scope: {'just after' if index - home <= 3 else 'later'}", 1
         if here.paragraph == there.paragraph:

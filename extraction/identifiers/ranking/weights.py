@@ -56,8 +56,8 @@ _SET = {
         "length 3": -0.2, "length 4": -0.4, "length 5": -0.7,
     },
     "memory": {
-        "by letter": 2.0, "by family": 2.0, "by role": 2.5, "share": 1.0, "once": -1.0, "known wording": 0.3,
-        "letter agrees": 1.0, "family agrees": 0.5, "role agrees": 1.0,
+        "by letter": 1.3, "by family": 1.3, "by role": 1.8, "share": 1.0, "once": -1.0, "known wording": 0.3,
+        "letter agrees": 0.3, "role agrees": 1.0,
     },
     "silence": {"always": 3.2, "remarks": 0.3},
 }  # fmt: skip
