@@ -58,11 +58,12 @@ def job_run(job_id: int) -> None:
     except REFUSALS as error:
         job_finish(job, Job.Status.FAILED, message=str(error))
     except Exception as error:
-        logger.exception("Job %s (%s) failed", job.pk, job.title)
         if is_outage(error):
+            logger.warning("Job %s (%s) will be tried again: %s", job.pk, job.title, error)
             with suppress(Error):
                 job_note_outage(job, cause=str(error), traceback=traceback.format_exc())
         else:
+            logger.exception("Job %s (%s) failed", job.pk, job.title)
             message = f"Something unexpected went wrong. {type(error).__name__}: {error}"
             job_finish(job, Job.Status.FAILED, message=message, traceback=traceback.format_exc())
     else:
