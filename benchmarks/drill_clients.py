@@ -18,7 +18,7 @@ SECONDS_BETWEEN_TRIES = 1
 SHARE_SENT_TWICE = 0.1
 FILES_PER_IMPORT, SENTENCES_PER_FILE = 20, 15
 # In tokens, for “Here ring ~ any closed set.”
-DEFINITION = {
+DEFINITION: dict[str, Any] = {
     "spans": [{"label": "term", "pieces": [[1, 2]]}, {"label": "definition", "pieces": [[3, 6]]}],
     "links": [[0, 1]],
 }
@@ -79,7 +79,7 @@ class Annotator(Person):
             offered = self.insist(f"/p/{SLUG}/label/next/", json={"count": 1})
             for sentence in offered["sentences"] if offered else ():
                 labels = DEFINITION if sentence in self.definitions else NO_DEFINITION
-                save = {"id": str(uuid.uuid4()), "user": str(self.user.key), "labels": labels}
+                save: dict[str, Any] = {"id": str(uuid.uuid4()), "user": str(self.user.key), "labels": labels}
                 address, body = f"/p/{SLUG}/sentences/{sentence}/save/", save | {"guidelines_version": 0}
                 if self.insist(address, json=body) is not None:
                     spans = len(labels["spans"])

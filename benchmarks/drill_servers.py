@@ -8,14 +8,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import django
-import psycopg2
 from django.core.management import call_command
+from django.db import OperationalError, connection
 
 Result = TypeVar("Result")
 DEFREVIEW = (sys.executable, "-m", "defreview")
@@ -88,10 +88,13 @@ def redis(logs: Path) -> tuple[Server, str]:
 
 def postgresql(folder: Path, logs: Path) -> tuple[Server, str]:
     """With PostgreSQL's own defaults for durability. The folder is made if it is new."""
-    installed = [*Path("/usr/lib/postgresql").glob("*/bin/initdb"), *filter(None, [shutil.which("initdb")])]
+    installed = [
+        *Path("/usr/lib/postgresql").glob("*/bin/initdb"),
+        *map(Path, filter(None, [shutil.which("initdb")])),
+    ]
     if not installed:
         sys.exit("This needs PostgreSQL's initdb.")
-    initdb, port = Path(installed[0]), free_port()
+    initdb, port = installed[0], free_port()
     if not folder.exists():
         folder.mkdir()
         if POSTGRESQL_USER:
@@ -116,8 +119,9 @@ def postgresql(folder: Path, logs: Path) -> tuple[Server, str]:
     ), f"postgresql://postgres@127.0.0.1:{port}/postgres"
 
 
-def answers(url: str) -> bool:
-    with suppress(psycopg2.OperationalError), closing(psycopg2.connect(url)):
+def _database_answers() -> bool:
+    with suppress(OperationalError):
+        connection.ensure_connection()
         return True
     return False
 
@@ -147,8 +151,8 @@ def own_site(folder: Path, logs: Path, *, on_postgresql: bool, **settings: str) 
             servers += [database, queue]
             for server in servers:
                 server.start()
-            wait_for(lambda: answers(os.environ["DATABASE_URL"]), "PostgreSQL")
         django.setup()
+        wait_for(_database_answers, "the database")
         call_command("migrate", verbosity=0)
         yield servers
     finally:

@@ -249,7 +249,7 @@ def uploads_sweep() -> None:
                 batch_discard(batch=batch)
             else:
                 uploads_delete(batch)
+    # Uploads alone: sources and models that this database does not name may belong to the one before it.
     for project in Project.objects.all():
         uploads = Upload.objects.filter(batch__project=project)
         strays_delete(f"{project.folder}/uploads", uploads.values_list("file", flat=True))
-        strays_delete(f"{project.folder}/sources", project.source_files.values_list("file", flat=True))

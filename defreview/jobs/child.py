@@ -62,7 +62,7 @@ def in_child(
     """
     context = multiprocessing.get_context(START_METHOD)
     ours, theirs = context.Pipe()
-    child = context.Process(target=_work, args=(theirs, refusals), daemon=True)
+    child = context.Process(target=_work, args=(theirs, refusals), daemon=True)  # type: ignore[attr-defined]
     child.start()
     theirs.close()
     fraction = 0.0

@@ -75,11 +75,11 @@ class Share(Progress):
             if mark is None:
                 raise Stopped
             if not self._adopt():
-                in_hand = list(self._chunks.values_list("work", flat=True))
-                if (work := cut(mark[1], in_hand)) is not None:
+                in_hand = dict(self._chunks.values_list("pk", "work"))
+                if (work := cut(mark[1], list(in_hand.values()))) is not None:
                     self._begin(work, after=mark[0])
                 elif self.is_owner and in_hand:
-                    _wait_for(self._chunks)
+                    _wait_for(self._chunks.filter(pk__in=in_hand))
                 else:
                     return
             if self._chunk:

@@ -13,7 +13,7 @@ from annotation.labels.models import QueueItem, Suggestion
 from annotation.labels.selectors import claims_live, queue_open, suggester_of
 from annotation.labels.services import suggestions_store
 from defreview.accounts.models import Project
-from defreview.jobs.progress import Progress
+from defreview.jobs.progress import Progress, Stopped
 from defreview.jobs.sharing import Share, Work
 from extraction.learning.contexts import contexts_of
 from extraction.learning.live import live_model
@@ -68,7 +68,8 @@ def sentences_suggest(*, project: Project, syntax: Syntax, share: Share) -> bool
 def _stale_next(project: Project, stamp: int, last: Work | None, in_hand: list[Work]) -> Work | None:
     """It goes on in document order `after` the last chunk, so that each costs the same in a long queue."""
     if last and last["stamp"] > stamp:
-        return None
+        # Another worker has a newer model, so this one must begin again.
+        raise Stopped
     last = last if last and last["stamp"] == stamp else None
     size, after = (SENTENCES_PER_CHUNK, last["after"]) if last else (FIRST_CHUNK, None)
     taken = {pk for work in in_hand for pk in work["sentences"]}

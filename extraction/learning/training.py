@@ -14,8 +14,7 @@ from defreview.accounts.models import Project
 from defreview.accounts.services import project_lock
 from defreview.errors import Refusal
 from defreview.jobs.child import in_child
-from defreview.jobs.files import file_store, strays_delete
-from defreview.jobs.kinds import chore
+from defreview.jobs.files import file_store
 from defreview.jobs.progress import Progress
 from extraction.learning.borrowing import warmed
 from extraction.learning.examples import training_set
@@ -114,12 +113,6 @@ def model_train(*, project: Project, name: str, progress: Progress) -> ModelVers
         if old != stand_in:
             old.file.delete()
     return version
-
-
-@chore
-def model_files_sweep() -> None:
-    for project in Project.objects.all():
-        strays_delete(f"{project.folder}/models", project.model_versions.values_list("file", flat=True))
 
 
 def verdict(version: ModelVersion) -> str:

@@ -4,8 +4,9 @@ import threading
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
+from annotation.exchange import batches
 from annotation.exchange import sharing as shared_import
 from annotation.exchange.batches import Given, batch_start, batch_upload, uploads_sweep
 from annotation.exchange.sharing import batch_import
@@ -126,6 +127,19 @@ def test_files_that_another_worker_did_not_see_are_not_lost_in_silence(project):
         project.jobs.get(status="failed").message
         == "The workers did not all find main.tex. Retry the import."
     )
+
+
+def test_a_worker_that_dies_while_it_deletes_the_uploads_has_finished(project, by_one_worker, monkeypatch):
+    def delete_and_die(uploads, delete=batches._files_delete):
+        delete(uploads)
+        raise OperationalError
+
+    batch = started(project)
+    monkeypatch.setattr(batches, "_files_delete", delete_and_die)
+    run_queued_jobs(only="import", may_fail=True)
+    let_leases_run_out(project.jobs.filter(status="running"))
+    run_queued_jobs(only="import")
+    assert outcome(batch) == by_one_worker
 
 
 def test_a_worker_without_the_uploads_refuses_no_file(project, storage):

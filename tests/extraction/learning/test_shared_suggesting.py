@@ -8,7 +8,7 @@ from annotation.labels.models import QueueItem, Suggestion
 from annotation.labels.services import queue_claim, suggester_set
 from defreview.errors import Refusal
 from defreview.jobs.models import Chunk
-from defreview.jobs.progress import Progress
+from defreview.jobs.progress import Progress, Stopped
 from defreview.jobs.sharing import sharing
 from extraction.learning import suggesting
 from extraction.learning.models import ModelVersion
@@ -76,11 +76,12 @@ def test_what_turns_stale_behind_the_last_chunk_is_not_missed(rows, turn):
     assert turn(Progress()) == [3, *range(9, 20)]
 
 
-def test_a_new_model_begins_at_the_head_again(project, turn):
+def test_a_new_model_begins_at_the_head_again_and_stops_those_who_have_the_old_one(project, job, turn):
     turn(), turn()
-    for _ in range(2):
-        suggester_set(project=project, model="rules", version=0)
+    suggester_set(project=project, model="rules", version=0)
     assert turn() == [0, 1]
+    with pytest.raises(Stopped):
+        hold_a_chunk(project, job)
 
 
 def test_a_chunk_takes_the_same_queries_however_large(turn, monkeypatch):
