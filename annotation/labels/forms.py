@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.datastructures import MultiValueDict
 
 from defreview.errors import Refusal
 
@@ -40,11 +41,14 @@ def json_object(source: str | bytes) -> dict[str, Any]:
 
 
 def cleaned(form_class: type[forms.Form], data: Any) -> dict[str, Any]:
-    form = form_class(data if isinstance(data, dict) else {})
-    if not form.is_valid():
-        name, errors = next(iter(form.errors.items()))
-        raise Refusal(f"The request's “{name}” is wrong: {errors[0]}")
-    return form.cleaned_data
+    """Checks each field by itself, since making a form takes longer than the rest of a save."""
+    given, values = data if isinstance(data, dict) else {}, {}
+    for name, field in form_class.base_fields.items():
+        try:
+            values[name] = field.clean(field.widget.value_from_datadict(given, MultiValueDict(), name))
+        except forms.ValidationError as error:
+            raise Refusal(f"The request's “{name}” is wrong: {error.messages[0]}") from error
+    return values
 
 
 class ListField(forms.Field):

@@ -28,9 +28,14 @@ class LabelCounts:
     open: int
 
 
+@prepared
+def _suggesters(project: int) -> QuerySet[Suggester]:
+    return Suggester.objects.filter(project=project)
+
+
 def suggester_of(project: Project) -> Suggester:
     """The rules, unsaved, until a suggester is set."""
-    return Suggester.objects.filter(project=project).first() or Suggester(project=project)
+    return next(iter(_suggesters(project.pk)), None) or Suggester(project=project)
 
 
 def curations_current() -> QuerySet[Curation]:

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from annotation.corpora.models import Flag
 from annotation.labels.models import Annotation
-from annotation.labels.services import phrases_store
+from annotation.labels.services import phrases_store, suggester_set
 from annotation.text.labels import FarLink, Labels
 from tests.support.editor import (
     expect_pairs,
@@ -160,6 +160,24 @@ def test_enter_waits_for_a_pending_suggestion_and_a_new_models_come_in_ahead(lab
     expect(page.locator("#editor-state")).to_have_text("Suggested by crf v1. Why?")
     expect_status(page)
     assert training_data(project) == {RING: ["term: ring"]}
+
+
+def test_a_save_tells_the_page_of_a_new_model(label, project):
+    rows = add_sentences(project, *(f"A ring is set {number} here." for number in range(7)))
+    for row in rows:
+        suggest(row, "ring")
+    page = label()
+    expect_pairs(page, "ring no definition linked")
+    suggester_set(project=project, model="crf", version=1)
+    for row in rows:
+        suggest(row, "set", version=1, stamp=2)
+    # Enough cards are ahead, so only the save's reply can bring this about.
+    with page.expect_response("**/next/") as fetched:
+        press(page, "Enter")
+    assert len(fetched.value.json()["cards"]) == len(rows)
+    page.evaluate("new Promise(requestAnimationFrame)")
+    press(page, "Enter")
+    expect_pairs(page, "set no definition linked")
 
 
 def test_splitting_and_joining_keep_unsaved_marks_and_can_be_undone(label, project):

@@ -17,7 +17,7 @@ from annotation.labels.cards import cards_around, cards_json, cards_of, editions
 from annotation.labels.forms import cleaned, json_body
 from annotation.labels.models import Annotation
 from annotation.labels.offers import waiting_for
-from annotation.labels.selectors import sentences_named, skips_of
+from annotation.labels.selectors import sentences_named, skips_of, suggester_of
 from annotation.labels.services.reshaping import labels_for_successors
 from annotation.labels.wire import from_wire, to_wire
 from defreview.accounts.access import Access, project_view
@@ -111,7 +111,9 @@ def save(access: Access, sentence: Sentence, body: Json) -> Json:
         sentence=sentence, contributor=access.contributor, save=services.Save(labels, **fields)
     )
     if revision is None or revision.status in (Annotation.Status.CURRENT, Annotation.Status.DECISION):
-        return {"conflict": False, "extra": bool(revision and revision.extra and not fields["decides"])}
+        is_extra = bool(revision and revision.extra and not fields["decides"])
+        # By the version the Label screen knows that the cards which it holds are out of date.
+        return {"conflict": False, "extra": is_extra, "suggester": suggester_of(access.project).version}
     reply = _successors_json(access, successors_of(sentence_or_404(access, sentence.pk)))
     in_conflict = any(card["conflicts"] for card in reply["cards"] if card["id"] in reply["sentences"])
     return reply | {"conflict": in_conflict, "extra": False}

@@ -8,6 +8,8 @@ import { outbox } from "../outbox.js";
 
 // The one on the screen among them.
 const SENTENCES_HELD = 6;
+// With fewer than these to come, a step fetches more.
+const FEWEST_AHEAD = 3;
 const LONGEST_TRAIL = 200;
 const EAGER_MS = 1500;
 const PATIENT_MS = 20_000;
@@ -26,6 +28,8 @@ let position = 0;
 let ahead = [];
 // By sentence: the server sends a held card again only if its edition has changed.
 let editions = {};
+// The version of the model that suggests now, as the last save was told.
+let suggester = null;
 let isFetching = false;
 let mustFetchAgain = false;
 let waits = 0;
@@ -62,7 +66,11 @@ function goTo(place) {
   position = place - forgotten;
   waits = 0;
   showCurrent();
-  fetchAhead();
+  if (ahead.length < FEWEST_AHEAD || editor.sheet.isPending || ahead.some(isOutdated)) fetchAhead();
+}
+
+function isOutdated({ isPending, card }) {
+  return isPending || Boolean(suggester !== null && card.suggestion && card.suggestion.version !== suggester);
 }
 
 function showCurrent() {
@@ -128,7 +136,14 @@ function schedule() {
   timer = setTimeout(() => (document.hidden || editor.secondsIdle > AWAY_SECONDS ? schedule() : fetchAhead()), delay);
 }
 
+// Another window may have answered what this one holds.
+addEventListener("focus", fetchAhead);
 document.addEventListener("visibilitychange", () => document.hidden || fetchAhead());
-outbox.addEventListener("sent", () => editor.sheet || outbox.waiting.length || fetchAhead());
+outbox.addEventListener("sent", ({ detail: { entry, reply } }) => {
+  const known = suggester;
+  // The outbox also sends what was left from other projects.
+  if (editor.desk.has(entry.sentence)) suggester = reply.suggester ?? suggester;
+  if (editor.sheet ? suggester !== known && ahead.some(isOutdated) : !outbox.waiting.length) fetchAhead();
+});
 guardMarks(() => trail);
 goTo(0);

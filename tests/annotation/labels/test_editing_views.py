@@ -52,7 +52,7 @@ def test_a_save_records_how_it_came_about(client, me, rows):
     shown = {"labels": wire(("term", 1, 2)), "model": "crf", "version": 3, "confidence": 0.5}
     about = {"seconds": 4.2, "guidelines_version": 2, "queue_reason": "uncertain"}
     reply = send(client, me, "save", rows[0], labels=PAIR, suggestion=shown, **about)
-    assert reply.json() == {"conflict": False, "extra": False}
+    assert reply.json() == {"conflict": False, "extra": False, "suggester": 0}
     stored = Annotation.objects.get()
     assert stored.labels == marked(rows[0], "ring", "a set").to_json()
     assert stored.suggestion == shown | {"labels": marked(rows[0], "ring").to_json()}

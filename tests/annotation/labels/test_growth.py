@@ -54,7 +54,7 @@ def label_one(client, project, user):
     (card,) = (card for card in reply["cards"] if card["id"] == reply["sentences"][0])
     sentence = Sentence.objects.get(pk=card["id"])
     saved = send(client, user, "save", sentence, labels=card["suggestion"]["labels"], queue_reason="document")
-    assert saved.json() == {"conflict": False, "extra": False}
+    assert saved.json() == {"conflict": False, "extra": False, "suggester": 0}
     assert head_runs_low(project, user.contributor, sentence.document_id)
     return sentence
 

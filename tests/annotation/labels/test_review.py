@@ -54,7 +54,7 @@ def test_a_lead_starts_from_the_curated_labels_and_confirming_them_is_a_decision
     reply = send(
         client, lead, "save", ring, labels=shown["labels"], base=shown["id"], decides=card["decides"]
     )
-    assert reply.json() == {"conflict": False, "extra": False}
+    assert reply.json() == {"conflict": False, "extra": False, "suggester": 0}
     assert curations_current().get().decided_by == lead.contributor
     assert revisions("current") == [["term: ring"]]
 
