@@ -1,11 +1,12 @@
 """What each feature of the SVM is worth alone, as in Table 1 of Schubotz et al. (2017). No Django."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
+from sklearn.svm import SVC
 
 from annotation.text.meanings import Candidate, RunRow
 from annotation.text.tex import find_identifiers
@@ -18,11 +19,14 @@ from extraction.identifiers.articles import (
     ranked,
 )
 from extraction.identifiers.examples import questions, random_examples
-from extraction.identifiers.features import Features, features
-from extraction.identifiers.kernel_machine import KernelMachine, vocabulary_of
+from extraction.identifiers.features import features
+from extraction.identifiers.kernel_machine import KernelMachine, matrix_of, squared_distances, vocabulary_of
 from extraction.identifiers.pairs import Pair
 from extraction.identifiers.tuning import PAPER
 from extraction.scoring.folds import assign_folds
+
+# A pair's features by name, in a form that can be counted.
+Row = tuple[tuple[tuple[int, str], float], ...]
 
 
 @dataclass
@@ -46,7 +50,7 @@ class Trial:
 
 def _key(pair: Pair) -> Hashable:
     """An article makes its pairs anew each time that it is asked."""
-    return id(pair.context), pair.mention, pair.phrase, pair.delay, pair.borrowed
+    return id(pair.context), id(pair.mention), id(pair.phrase), pair.delay, pair.borrowed
 
 
 def _pairs_to_answer(article: Article) -> dict[str, list[Pair]]:
@@ -54,11 +58,32 @@ def _pairs_to_answer(article: Article) -> dict[str, list[Pair]]:
     return {name: article.pairs.of(name) for tex in complete for name in find_identifiers(tex)}
 
 
-def _margins(training: Sequence[Features], right: Sequence[bool], tested: Sequence[Features]) -> list[float]:
-    if not vocabulary_of(training):
+def _by_number(pair: Pair) -> dict[int, Row]:
+    parts = defaultdict(list)
+    for name, value in features(pair).items():
+        parts[name[0]].append((name, value))
+    return {number: tuple(part) for number, part in parts.items()}
+
+
+def _margins(training: Sequence[Row], right: Sequence[bool], tested: Sequence[Row]) -> list[float]:
+    """Most features take a few values only, so equal rows are weighted and not repeated."""
+    vocabulary = vocabulary_of(list(map(dict, training)))
+    if not vocabulary:
         # A feature that never shows leaves the machine to toss a coin. It takes nothing instead.
         return [-1.0] * len(tested)
-    return KernelMachine.fit(training, np.array(right), PAPER.cost, PAPER.gamma).margins(tested)
+    repeats = Counter(zip(training, right, strict=True))
+    matrix = matrix_of([dict(row) for row, _ in repeats], vocabulary)
+    balance = {True: max(1.0, right.count(False) / right.count(True)), False: 1.0}
+    solved = SVC(C=PAPER.cost, kernel="precomputed", class_weight=balance).fit(
+        np.exp(-PAPER.gamma * squared_distances(matrix, matrix)),
+        [is_right for _, is_right in repeats],
+        sample_weight=list(repeats.values()),
+    )
+    vectors, weights = matrix[solved.support_], solved.dual_coef_[0]
+    machine = KernelMachine(vocabulary, vectors, weights, solved.intercept_[0], PAPER.gamma)
+    distinct = list(set(tested))
+    margins = dict(zip(distinct, machine.margins(list(map(dict, distinct))), strict=True))
+    return [margins[row] for row in tested]
 
 
 def try_features(
@@ -77,10 +102,11 @@ def try_features(
         {_key(pair): pair for pair in chain(*(each.pairs for each in decided), *answered.values())}
         for decided, answered in zip(asked, to_answer, strict=True)
     ]
-    described = {key: features(pair) for own in pairs for key, pair in own.items()}
+    described = {key: _by_number(pair) for own in pairs for key, pair in own.items()}
 
-    def rows(keys: Iterable[Hashable], numbers: Collection[int]) -> list[Features]:
-        return [{name: value for name, value in described[key].items() if name[0] in numbers} for key in keys]
+    def rows(keys: Iterable[Hashable], numbers: Collection[int]) -> list[Row]:
+        own = (described[key] for key in keys)
+        return [tuple(chain(*(parts.get(number, ()) for number in numbers))) for parts in own]
 
     trials, count = list(map(Trial, wanted)), len(set(places))
     for fold in range(count):

@@ -21,7 +21,14 @@ from extraction.reports.papers import (
 )
 from extraction.reports.published import PUBLISHED, Row
 from extraction.reports.recipes import Recipe
-from extraction.reports.run_exhibits import IDENTIFIER_COLUMNS, Cells, address_of, cells, score_chart
+from extraction.reports.run_exhibits import (
+    FIRST_FIVE_NOTE,
+    IDENTIFIER_COLUMNS,
+    Cells,
+    address_of,
+    cells,
+    score_chart,
+)
 from extraction.reports.summaries import RATIOS, Scores, dashed, looked_up
 from extraction.terms.crf import ORACLE
 
@@ -65,7 +72,7 @@ _LAYOUTS = {
         "F1",
         "The runs choose their settings on inner folds; the last column has strict F1 with the paper's. "
         "The rows “before” are of the paper's earlier preprocessing, "
-        "and its namespaces are from all of Wikipedia.",
+        f"and its namespaces are from all of Wikipedia. {FIRST_FIVE_NOTE}",
     ),
 }
 

@@ -15,7 +15,16 @@ from defreview.exhibits import Exhibit, Linked
 from extraction.learning.models import Task
 from extraction.reports.models import IdentifierOutcome, Run, SentenceOutcome
 from extraction.reports.selectors import Sample, published_beside
-from extraction.reports.summaries import LEVELS, RATIOS, Scores, dashed, headline, looked_up, main_score
+from extraction.reports.summaries import (
+    LEVELS,
+    RATIOS,
+    Scores,
+    among_first_five,
+    dashed,
+    headline,
+    looked_up,
+    main_score,
+)
 from extraction.reports.tallies import grouped, triples
 from extraction.scoring.intervals import f1_interval
 
@@ -37,10 +46,14 @@ IDENTIFIER_COLUMNS = {name: name for name in IDENTIFIER_COUNTS} | {
     "F1": "f1",
     "95% interval": "f1_interval",
     "Lenient F1": "lenient.f1",
+    "First five": "first_five",
 }
 TERM_NOTE = (
     "Term and definition are scored by token, and macro F1 is their mean. "
     "Exact spans are the strict score of whole spans, and overlapping ones the lenient."
+)
+FIRST_FIVE_NOTE = (
+    "First five is the share of identifiers with a right answer among the first five candidates."
 )
 IDENTIFIER_NOTE = (
     "An identifier's first right answer is a tp, and further right ones are ignored. "
@@ -83,7 +96,13 @@ def _scored_on(run: Run) -> str:
 def runs_exhibits(project: Project, listed: Sequence[Run]) -> Iterator[Exhibit]:
     for task, title, measure, columns, note in (
         (Task.TERMS, "Terms and definitions, F1", "Macro F1", TERM_COLUMNS, TERM_NOTE),
-        (Task.IDENTIFIERS, "Identifiers", "Strict F1", IDENTIFIER_COLUMNS, IDENTIFIER_NOTE),
+        (
+            Task.IDENTIFIERS,
+            "Identifiers",
+            "Strict F1",
+            IDENTIFIER_COLUMNS,
+            f"{IDENTIFIER_NOTE} {FIRST_FIVE_NOTE}",
+        ),
     ):
         if not (runs := [run for run in listed if run.task == task]):
             continue
@@ -157,7 +176,7 @@ def scores_exhibit(run: Run, rows: Sequence[CountRow]) -> Exhibit:
             for row in rows
         ],
         f"{headline(run.scores)} {TERM_NOTE if is_terms else IDENTIFIER_NOTE} "
-        f"Scored on: {_scored_on(run)}. {provenance(run)}",
+        f"Scored on: {_scored_on(run)}. {provenance(run)} {among_first_five(run.scores)}",
         score_chart(
             "F1 by each way of scoring", [Bar(row.title, row.scores["f1"], row.interval) for row in rows]
         ),

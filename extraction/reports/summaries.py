@@ -26,6 +26,13 @@ def headline(scores: Scores) -> str:
     return f"{name} {score:.3f} (95% interval {low:.3f} to {high:.3f})."
 
 
+def among_first_five(scores: Scores) -> str:
+    if "first_five" not in scores:
+        return ""
+    share = scores["first_five"]
+    return f"A right answer is among the first five candidates for {share:.1%} of the identifiers."
+
+
 def dashed(interval: Sequence[float] | None) -> str:
     return "{:.3f}–{:.3f}".format(*interval) if interval else ""
 
@@ -46,7 +53,7 @@ def table(scores: Scores) -> str:
     else:
         columns = ("tp", "fp", "ignored", "fn", *RATIOS)
         rows = [("Strict", scores), ("Lenient", scores["lenient"])]
-        last = headline(scores)
+        last = f"{headline(scores)} {among_first_five(scores)}".strip()
     width = max(len(title) for title, _ in rows)
     lines = [" " * width + "".join(f"{column:>10}" for column in columns)]
     for title, row in rows:

@@ -39,7 +39,7 @@ from extraction.reports.selectors import (
     runs_of,
 )
 from extraction.reports.services import DEFAULT_FOLDS, EVALUATE, LINKING_MODELS, MAX_FOLDS, evaluation_enqueue
-from extraction.reports.summaries import LEVELS, headline
+from extraction.reports.summaries import LEVELS, among_first_five, headline
 
 READERS = (Role.EXPERT, Role.LEAD)
 RUNS_PER_PAGE = 30
@@ -151,6 +151,7 @@ def _identifier_details(request: HttpRequest, access: Access, run: Run, shown: s
     title = IdentifierOutcome.Kind(kind).label + (", by the lenient policy" if kind != shown else "")
     context = {
         "page": page,
+        "first_five": among_first_five(run.scores),
         "accepted": accepted_since(run, list(page)),
         "versions": versions_of(access.project),
         "is_outdated": gold_sequence(access.project) > run.position,
