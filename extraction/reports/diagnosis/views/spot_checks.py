@@ -89,8 +89,8 @@ def start(request: HttpRequest, access: Access) -> HttpResponse:
 def _precision(check: Any) -> Exhibit:
     hits = {"Is a definition": check.right + check.mismarked, "Is also marked right": check.right}
     bars = [
-        Bar(name, count / check.judged, wilson_interval(count, check.judged), reference)
-        for (name, count), reference in zip(hits.items(), (PUBLISHED, None), strict=True)
+        Bar(name, count / check.judged, wilson_interval(count, check.judged))
+        for name, count in hits.items()
         if check.judged
     ]
     rows = [(name, count, check.judged, *_share(count, check.judged)) for name, count in hits.items()]
@@ -99,9 +99,9 @@ def _precision(check: Any) -> Exhibit:
         "Precision",
         ("The sentence", "Count", "Of", "Precision", "From", "To"),
         [*rows, (f"Is a definition, {PUBLISHED_BY}", None, None, PUBLISHED, None, None)],
-        f"Drawn with seed {check.seed} from the {check.population:,} definitions that {_model(check)} "
-        f"suggested in unlabelled text. {PUBLISHED_NOTE}",
-        ranking_chart("Precision", bars, wording=_percent, reference=PUBLISHED_BY),
+        f"Drawn with seed {check.seed} from the {check.population:,} unlabelled sentences in which "
+        f"{_model(check)} suggested a definition. {PUBLISHED_NOTE}",
+        ranking_chart("Precision", [*bars, Bar(PUBLISHED_BY, PUBLISHED)], wording=_percent),
     )
 
 

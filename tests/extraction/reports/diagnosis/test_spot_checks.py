@@ -75,7 +75,7 @@ def test_verdicts_resume_undo_and_give_precision_whatever_the_model_does_later(
         (2, 4, 0.5, *wilson_interval(2, 4)),
         (None, None, 0.778, None, None),
     ]
-    assert "the 4 definitions that rules suggested" in precision.note
+    assert "the 4 unlabelled sentences in which rules suggested" in precision.note
     assert client.get(address, {"spot": spots[1].pk}).context["spot"] == spots[1]
     assert client.get(address, {"spot": "9" * 5000}).context["spot"] is None
     assert b"&lt;3&gt;" in client.get(address, {"download": "report.html"}).getvalue()
