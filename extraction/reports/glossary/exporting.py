@@ -1,6 +1,6 @@
 """The formats, for the pages and for `defreview export`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
@@ -76,13 +76,14 @@ def _notation(write: NotationWriter, report: Report) -> str:
     return write(tables)
 
 
+def _register(
+    group: str, formats: Mapping[str, Format[Writer]], write: Callable[[Writer, Report], str]
+) -> None:
+    for name, each in formats.items():
+        written = partial(write, each.write)
+        export_register(name, ReportFormat(group, each.title, each.ending, each.content_type, written))
+
+
 def formats_register() -> None:
-    for formats, write, group in (
-        (GLOSSARY_FORMATS, _glossary, "Glossary"),
-        (NOTATION_FORMATS, _notation, "Notation"),
-    ):
-        for name, each in formats.items():
-            export_register(
-                name,
-                ReportFormat(group, each.title, each.ending, each.content_type, partial(write, each.write)),
-            )
+    _register("Glossary", GLOSSARY_FORMATS, _glossary)
+    _register("Notation", NOTATION_FORMATS, _notation)

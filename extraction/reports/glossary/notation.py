@@ -110,7 +110,7 @@ def _table(text: DocumentText, pairs: Sequence[Pair]) -> list[Symbol]:
         symbol.formulae += [formula] if formula and formula not in symbol.formulae[-1:] else []
         decided[key].append(decision)
 
-    offers = defaultdict(list)
+    offers: dict[str, list[Offer]] = defaultdict(list)
     for each in CandidateList.objects.filter(document=text.row):
         offers[identifier_key(each.identifier)] += each.offers
     for key, symbol in symbols.items():

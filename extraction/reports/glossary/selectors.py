@@ -129,7 +129,8 @@ class Listing:
             )
             order = [Case(*(When(each, then=step) for step, each in enumerate(closeness)), default=2)]
         rows = pairs.values("entry").annotate(
-            documents=Count("document", distinct=True),
+            # A symbol means something else in each document, so symbols come last.
+            documents=Count("document", distinct=True, filter=Q(is_symbol=False)),
             confirmed=Count("pk", filter=CONFIRMED),
             size=Count("pk"),
             senses=Count("sense", distinct=True),
@@ -148,7 +149,7 @@ class Listing:
 
 def articles_of(pairs: QuerySet[Pair]) -> dict[int, Article]:
     """By the entry's id."""
-    rows = list(pairs.annotate(sentence_name=F("sentence__public_id")).order_by("rank", "pk"))
+    rows = list(pairs.annotate(public_id=F("sentence__public_id")).order_by("rank", "pk"))
     # Not joined, since many pairs share each of them.
     entries = Entry.objects.in_bulk({pair.entry_id for pair in rows})
     documents = Document.objects.defer("sections").in_bulk({pair.document_id for pair in rows})
@@ -156,6 +157,7 @@ def articles_of(pairs: QuerySet[Pair]) -> dict[int, Article]:
     for pair in rows:
         if pair.entry_id in entries and pair.document_id in documents:
             pair.entry, pair.document = entries[pair.entry_id], documents[pair.document_id]
+            pair.sentence_name = pair.public_id
             articles.setdefault(pair.entry_id, Article(pair.entry, [])).pairs.append(pair)
     return articles
 

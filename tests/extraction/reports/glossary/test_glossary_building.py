@@ -97,6 +97,11 @@ def test_unlinked_spans_pieces_and_far_links_make_pairs(project):
     assert rebuilt(project) == expected and Pair.objects.count() == 4
 
 
+def test_a_symbol_that_a_person_marked_is_listed_after_the_terms(project):
+    add_marked(project, "One", "Let [n] be {the size}.", "Now [n] is {a node}.", "A [ring] is {a set}.")
+    assert list(rebuilt(project)) == ["ring", "n"]
+
+
 @pytest.fixture
 def me(project, lead):
     add_marked(
