@@ -11,7 +11,7 @@ from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
-from annotation.formats.stretches import labellings_of, on_one_line
+from annotation.formats.stretches import labellings_of, on_one_line, visible_tokens
 from annotation.text.tokenising import sentence_from_words
 
 DOCUMENT_START = "-DOCSTART-"
@@ -119,8 +119,10 @@ def write(records: Iterable[Record]) -> Iterator[str]:
         rows = []
         for index, labelling in sorted(labellings_of(record).items()):
             sentence = record.document.sentences[index]
-            tags = tags_from_labels(labelling.labels, sentence.tokens)
-            rows += [f"{on_one_line(word)}\t{tag}" for word, tag in zip(sentence.words, tags, strict=True)]
+            tokens = visible_tokens(sentence)
+            words = [sentence.text[start:end] for start, end in tokens]
+            tags = tags_from_labels(labelling.labels, tokens)
+            rows += [f"{on_one_line(word)}\t{tag}" for word, tag in zip(words, tags, strict=True)]
             rows.append("")
         if rows:
             yield "\n".join([f"{DOCUMENT_START}\tO", "", *rows, ""])

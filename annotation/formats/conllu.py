@@ -13,8 +13,8 @@ from annotation.formats.naming import title_and_suffix
 from annotation.formats.problems import InputError
 from annotation.formats.records import Record
 from annotation.formats.sources import Format, Source
-from annotation.formats.stretches import labellings_of, on_one_line
-from annotation.text.documents import Range, Sentence
+from annotation.formats.stretches import labellings_of, on_one_line, visible_tokens
+from annotation.text.documents import Range
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 TAG_NAMES = ("ner", "ne", "name", "bio")
@@ -146,21 +146,21 @@ def write(records: Iterable[Record]) -> Iterator[str]:
         rows = [f"# newdoc id = {' '.join(record.document.title.split())}"]
         paragraph = None
         for index, sentence in enumerate(record.document.sentences):
+            if not (tokens := visible_tokens(sentence)):
+                continue
             rows += ["# newpar"] * (sentence.paragraph != paragraph)
             paragraph = sentence.paragraph
             rows += [f"# sent_id = {next(numbers)}", f"# text = {on_one_line(sentence.text).strip()}"]
-            tags = tags_from_labels(labellings[index].labels, sentence.tokens) if index in labellings else []
-            rows += [*_rows(sentence, tags), ""]
+            tags = tags_from_labels(labellings[index].labels, tokens) if index in labellings else []
+            rows += [*_rows(sentence.text, tokens, tags), ""]
         yield "\n".join([*rows, ""])
 
 
-def _rows(sentence: Sentence, tags: list[str]) -> Iterator[str]:
-    starts = {start for start, _ in sentence.tokens}
-    for index, (start, end) in enumerate(sentence.tokens):
+def _rows(text: str, tokens: list[Range], tags: list[str]) -> Iterator[str]:
+    starts = {start for start, _ in tokens}
+    for index, (start, end) in enumerate(tokens):
         misc = [f"NER={tag}" for tag in tags[index : index + 1]] + ["SpaceAfter=No"] * (end in starts)
-        yield "\t".join(
-            [str(index + 1), on_one_line(sentence.text[start:end]), *"_" * 7, "|".join(misc) or "_"]
-        )
+        yield "\t".join([str(index + 1), on_one_line(text[start:end]), *"_" * 7, "|".join(misc) or "_"])
 
 
 FORMAT = Format("conllu", "CoNLL-U", read, (".conllu", ".conllup"), recognises)

@@ -3,12 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from annotation.text.documents import Range, Sentence, is_formula
 from annotation.text.splitting import MAX_SENTENCE_TOKENS, ranges_within, split_sentences
 from annotation.text.tokenising import find_formulae, split_tokens, tokenise
 
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
+_WORD = re.compile(r"\S+")
 _LINE_BREAK = re.compile(r"[\r\n]\s*")
 
 
@@ -34,6 +36,21 @@ def trimmed(text: str, start: int, end: int) -> Range:
     covered = text[start:end]
     start += len(covered) - len(covered.lstrip())
     return start, start + len(covered.strip())
+
+
+def tokens_under(text: str, tokens: Sequence[Range], pieces: Sequence[Range]) -> tuple[Range, ...]:
+    """Cut at the pieces' edges. A word at an edge that the given tokens leave out becomes a token too."""
+    if not pieces:
+        return tuple(tokens)
+    starts, ends = dict(tokens), {end for _, end in tokens}
+    if all(start in starts and end in ends for start, end in pieces):
+        return tuple(tokens)
+    bounds = [0, *chain.from_iterable(tokens), len(text)]
+    gaps = zip(bounds[::2], bounds[1::2], strict=True)
+    words = [word.span() for gap in gaps for word in _WORD.finditer(text, *gap)]
+    outer = [place for start, end in pieces for place in (start, end - 1)]
+    needed = {words[index] for place in outer for index in touched(words, place, place + 1)}
+    return split_tokens(sorted([*tokens, *needed]), chain.from_iterable(pieces))
 
 
 def parts_paragraphs(gap: str) -> bool:
@@ -75,7 +92,7 @@ def cut(
 ) -> Iterator[tuple[Range, Sentence]]:
     """Given sentences stay, except that those under one span are joined and overlong ones split."""
     whole = united([*((ranges[0][0], ranges[-1][1]) for ranges in spans), *formulae])
-    edges = sorted({edge for ranges in spans for piece in ranges for edge in piece})
+    pieces = sorted(piece for ranges in spans for piece in ranges)
     for left, right in united([*(_lines(text) if sentences is None else sentences), *whole]):
         given = None if tokens is None else ranges_within(tokens, left, right)
         ranges: Sequence[Range] = [(0, right - left)]
@@ -87,9 +104,8 @@ def cut(
                 own: Sequence[Range] = tokenise(text[start:end], formulae=ranges_within(formulae, start, end))
             else:
                 own = ranges_within(tokens, start, end)
-            if own:
-                inner = [edge - start for edge in edges[bisect_left(edges, start) : bisect_left(edges, end)]]
-                yield (start, end), Sentence(text[start:end], split_tokens(own, inner))
+            if own := tokens_under(text[start:end], own, ranges_within(pieces, start, end)):
+                yield (start, end), Sentence(text[start:end], own)
 
 
 def _lines(text: str) -> Iterator[Range]:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, get_args
 
+from annotation.formats.foreign_cutting import tokens_under
 from annotation.formats.json_fields import Fields
 from annotation.formats.naming import MAX_TITLE_LENGTH
 from annotation.text.documents import Mark, MarkKind, Range, Sentence, is_formula
 from annotation.text.labels import Label, Span
 from annotation.text.meanings import Place
 from annotation.text.splitting import SentenceTooLongError, check_length, ranges_within, split_sentences
-from annotation.text.tokenising import find_formulae, split_tokens, tokenise
+from annotation.text.tokenising import find_formulae, tokenise
 
 MAX_ID_LENGTH = 64
 
@@ -143,10 +144,8 @@ class Line:
         for (start, end), own_marks in zip(ranges, marks, strict=True):
             text = self.text[start:end]
             tokens = self.tokens or tokenise(text, formulae=ranges_within(self._formulae, start, end))
-            edges = [edge for piece in ranges_within(pieces, start, end) for edge in piece]
-            sentence = Sentence(
-                text, split_tokens(tokens, edges), tuple(own_marks), id="" if sentences else self.id
-            )
+            tokens = tokens_under(text, tokens, ranges_within(pieces, start, end))
+            sentence = Sentence(text, tokens, tuple(own_marks), id="" if sentences else self.id)
             try:
                 check_length(sentence)
             except SentenceTooLongError as error:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from annotation.formats.foreign_cutting import trimmed
 from annotation.formats.records import Labelling, Record
-from annotation.text.documents import Range
+from annotation.text.documents import Range, Sentence
 from annotation.text.labels import Span
 
 LINK_NAME = "defined_as"
@@ -39,6 +40,12 @@ class Stretch:
 def on_one_line(text: str) -> str:
     """At the same offsets."""
     return BREAKING_SPACE.sub(" ", text)
+
+
+def visible_tokens(sentence: Sentence) -> list[Range]:
+    """Given tokens may be white space, or hold some at their edges. A cell of a table cannot."""
+    ranges = (trimmed(sentence.text, *token) for token in sentence.tokens)
+    return [(start, end) for start, end in ranges if start < end]
 
 
 def labellings_of(record: Record) -> dict[int, Labelling]:
@@ -111,16 +118,17 @@ def _stretch(
     ranges: list[Range] = []
     tokens: list[Range] = []
     moved: dict[End, list[Span]] = {}
-    start, paragraph = 0, None
+    start, paragraph, is_on_lines = 0, None, separators[0] == "\n"
     for index in indices:
         sentence = record.document.sentences[index]
         if parts:
             parts.append(separators[sentence.paragraph != paragraph])
             start = ranges[-1][1] + len(parts[-1])
         paragraph = sentence.paragraph
-        parts.append(on_one_line(sentence.text) if separators[0] == "\n" else sentence.text)
+        parts.append(on_one_line(sentence.text) if is_on_lines else sentence.text)
         ranges.append((start, start + len(sentence.text)))
-        tokens += [(start + left, start + right) for left, right in sentence.tokens]
+        given = visible_tokens(sentence) if is_on_lines else sentence.tokens
+        tokens += [(start + left, start + right) for left, right in given]
         for span in labellings[index].labels.spans if index in labellings else ():
             pieces = [(start + left, start + right) for left, right in span.ranges]
             moved[index, span] = [Span.over(p, span.label) for p in ([pieces] if gaps else zip(pieces))]

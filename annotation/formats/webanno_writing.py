@@ -37,7 +37,7 @@ def write(record: Record) -> dict[str, str]:
         ends = numbers.get(term, 0), numbers.get(definition, 0)
         sources[covered[definition][0]].append(names[covered[term][0]] + "[{}_{}]".format(*ends) * any(ends))
     lines = [_HEADER]
-    for own in sentences:
+    for own in filter(None, sentences):
         words = text[tokens[own[0]][0] : tokens[own[-1]][1]]
         lines.append("\n#Text=" + _ESCAPED_IN_TEXT.sub(r"\\\g<0>", words) + "\n")
         for index in own:

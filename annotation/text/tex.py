@@ -33,7 +33,7 @@ def locate_identifiers(tex: str) -> tuple[Occurrence, ...]:
 
 def normalise_identifier(text: str) -> str:
     """Write what a person types (`x_i`, `α`, `x₁`) in the gold's form; other text is only trimmed."""
-    typed = " ".join(text.strip().strip("$").split())
+    typed = " ".join(text.split()).strip("$ ")
     tex = "".join(
         f"{kind}{{{unicodedata.normalize('NFKC', ''.join(run))}}}" if kind else "".join(run)
         for kind, run in groupby(typed, symbols.script_kind)

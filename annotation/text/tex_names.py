@@ -8,6 +8,7 @@ from annotation.text import tex_symbols as symbols
 from annotation.text.tex_atoms import GROUP, Atom, Script
 
 _COMMAND_AT_END = re.compile(r"\\[A-Za-z]+$")
+_ESCAPE = re.compile(r"\\.")
 _OPERATIONS = {"*", r"\ast", r"\star", r"\bullet", r"\sharp"}
 
 
@@ -90,6 +91,9 @@ class Namer:
             yield self._write(Atom(GROUP, atom.start, atom.end, atom.parts).members)
         elif atom.symbol in symbols.TEXT or atom.symbol == symbols.UPRIGHT:
             words = " ".join(self.tex[atom.parts[0].start : atom.parts[0].end].split())
+            # The formula may have ended before the group did.
+            braces = _ESCAPE.sub("", words)
+            words += "}" * (braces.count("{") - braces.count("}"))
             words = words[1:-1].strip() if words.startswith("{") and words.endswith("}") else words
             yield (r"\text" if len(words) > 1 and "\\" not in words else symbols.UPRIGHT) + f"{{{words}}}"
         else:
