@@ -19,6 +19,7 @@ from defreview.latex import escaped
 STYLES = ("site", "parts", "charts")
 # A LaTeX column with a longer text than this is wrapped.
 WIDEST_UNWRAPPED = 40
+MOST_FLOATED_ROWS, MOST_FLOATED_SIGNS = 40, 2500
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Exhibit:
 
 
 def latex_table(exhibit: Exhibit) -> str:
-    """A `table` environment that needs no package."""
+    """A `table`, which needs no package, or a `longtable` if it would not fit a page."""
     lines = [exhibit.columns, *exhibit.shown_rows]
     is_long = [max(len(cell.text) for cell in cells) > WIDEST_UNWRAPPED for cells in zip(*lines, strict=True)]
     layout = "".join(
@@ -88,10 +89,15 @@ def latex_table(exhibit: Exhibit) -> str:
         for column, wraps in zip(exhibit.columns, is_long, strict=True)
     )
     heading, *rows = (" & ".join(escaped(cell.text) for cell in line) + r" \\" for line in lines)
-    caption = escaped(f"{exhibit.title}. {exhibit.note}")
+    title = escaped(exhibit.title)
+    caption = rf"\caption[{{{title}}}]{{{title}. {escaped(exhibit.note)}}}"
+    head = [r"\hline", heading, r"\hline"]
+    if len(rows) > MOST_FLOATED_ROWS or sum(map(len, rows)) > MOST_FLOATED_SIGNS:
+        opening = ["% Needs the package longtable.", rf"{{\small\begin{{longtable}}{{{layout}}}"]
+        heads = [rf"{caption} \\", *head, r"\endfirsthead", *head, r"\endhead"]
+        return "\n".join([*opening, *heads, *rows, r"\hline", r"\end{longtable}}", ""])
     opening = [r"\begin{table}", r"\centering\small", rf"\begin{{tabular}}{{{layout}}}"]
-    closing = [r"\end{tabular}", rf"\caption[{{{escaped(exhibit.title)}}}]{{{caption}}}", r"\end{table}"]
-    return "\n".join([*opening, r"\hline", heading, r"\hline", *rows, r"\hline", *closing, ""])
+    return "\n".join([*opening, *head, *rows, r"\hline", r"\end{tabular}", caption, r"\end{table}", ""])
 
 
 def _attachment(name: str, content: str, content_type: str) -> HttpResponse:

@@ -58,5 +58,10 @@ def test_any_text_compiles_and_stays_text(tmp_path):
     assert "javascript:x" in printed and "<script>" in printed and "50% & #1" in printed
 
 
+def test_a_long_table_runs_over_pages(tmp_path):
+    long = Exhibit("long", "Long", ["Row", "Words"], [[f"row{n}", "word " * 60] for n in range(150)])
+    assert "row149" in compiled_text(tmp_path, latex_table(long), r"\usepackage{longtable}")
+
+
 def test_characters_are_spelt_or_named():
     assert escaped("é\tα\u200b ﬁ 中") == r"{\'e} {\ensuremath{\alpha}} {fi} {[}U+4E2D{]}"
