@@ -103,7 +103,7 @@ def _files_add(archive: ZipFile, names: set[str], progress: Progress) -> set[str
 
 def _table_add(archive: ZipFile, table: Table) -> SavedTable:
     member, rows = archive.open(table_member(table.name), "w", force_zip64=True), 0
-    with io.BufferedWriter(member, CHUNK_BYTES) as stream:  # type: ignore[type-var]
+    with io.BufferedWriter(member, CHUNK_BYTES) as stream:
         for line in lines_read(table):
             stream.write(line)
             rows += 1

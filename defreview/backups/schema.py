@@ -30,8 +30,8 @@ class Table:
     @property
     def fields(self) -> "dict[str, models.Field[Any, Any]]":
         """By column, without those that the database computes."""
-        fields = self.model._meta.local_concrete_fields  # type: ignore[attr-defined]
-        return {field.column: field for field in fields if not field.generated}
+        fields = self.model._meta.local_concrete_fields
+        return {str(field.column): field for field in fields if not field.generated}
 
     @property
     def counted_column(self) -> str | None:
@@ -63,7 +63,7 @@ def migration_named(migrations: Collection[Migration]) -> str:
 def tables_after(migrations: Collection[Migration]) -> list[Table]:
     if not migrations:
         return []
-    apps = MigrationLoader(None).project_state(sorted(migrations)).apps  # type: ignore[arg-type]
+    apps = MigrationLoader(None).project_state(sorted(migrations)).apps
     stored = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     return sorted((Table(model) for model in stored if model._meta.managed), key=lambda table: table.name)
 

@@ -9,7 +9,7 @@ from defreview.middleware import API, Handler
 def api_routes(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if request.path_info.startswith(API):
-            request.urlconf = "defreview.console.api_urls"  # type: ignore[attr-defined]
+            request.urlconf = "defreview.console.api_urls"
         return respond(request)
 
     return middleware
