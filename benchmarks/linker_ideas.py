@@ -1,6 +1,8 @@
 """What each idea adds to `linker`: its cross-validated scores with one idea left out at a time.
 
 python benchmarks/linker_ideas.py identifier-gold|symlink
+
+Of Symlink it takes every third paper for development, and none of the sealed.
 """
 
 import sys
@@ -19,15 +21,15 @@ from extraction.identifiers.validation import trial_of
 from extraction.scoring.folds import assign_folds
 from extraction.scoring.policy import score_run
 
-FOLDS = {"identifier-gold": 10, "symlink": 2}
-TRAINING, POOLING, FORMS = "training", "pooling the mentions", "singular and link target"
+FOLDS = {"identifier-gold": 5, "symlink": 2}
+TRAINING, POOLING, FORMS = "training", "pooling the mentions", "singular, link target and fuller term"
 # The beginnings of the names of each idea's features.
 IDEAS: dict[str, tuple[str, ...]] = {
     "nothing": (),
     TRAINING: (),
     POOLING: (),
     "scope": ("scope",),
-    "lists and respectively": ("lists",),
+    "lists, and words that name another letter": ("lists", "owners"),
     "the same letter with other indices": ("kin",),
     FORMS: ("form:",),
     "reading the formula": ("formula",),
@@ -62,7 +64,7 @@ class Without(RankingLinker):
     def _is_offered(self, option: Option) -> bool:
         sighting, scope = option
         if self.idea == FORMS:
-            return not sighting.features.keys() & {"form: singular", "form: page"}
+            return not sighting.features.keys() & {"form: singular", "form: page", "form: fuller term"}
         if "kin" in self.names:
             return self._rest(scope) == scope
         return not (sighting.inferred_from and next(iter(sighting.features)).startswith(self.names))
@@ -82,7 +84,7 @@ def folds_without(
 
 
 def main(corpus: str) -> None:
-    articles = symlink_parts()[0] if corpus == "symlink" else articles_in(corpus)
+    articles = symlink_parts()[0][::3] if corpus == "symlink" else articles_in(corpus)
     gold = [formula for article in articles for formula in article.gold]
     print("| Left out | F1 | First five |\n|---|---|---|")
     for idea in IDEAS:

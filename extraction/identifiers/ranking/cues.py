@@ -11,6 +11,7 @@ Features = dict[str, float]
 
 NO_CUE = "none"
 LONGEST_PATH = 3
+FARTHEST_LIST = 5
 _BE = r"(?:, )?(?:which |that )?(?:is|are|be|being|was|were|(?:will|can|may|must|to) be)"
 _NAMED = "denoted|written|represented|symboli[sz]ed|label?led|designated|indicated|called|termed|named"
 _GIVEN = "given|defined|expressed|calculated|computed|obtained|determined|described|estimated|written|found"
@@ -48,35 +49,11 @@ _FAR_CUE = re.compile(rf" (?:({_BEFORE['is denoted']})|({_BEFORE['is given']})|(
 _WEAK = (NO_CUE, "of", "by", "as", "comma", "noun follows")
 _ASIDE = re.compile(r"\( [^()]* \) ?")
 _FILLERS = frozenset(
-    {
-        "also",
-        "then",
-        "here",
-        "now",
-        "just",
-        "any",
-        "some",
-        "each",
-        "every",
-        "all",
-        "both",
-        "two",
-        "three",
-        "its",
-    }
-    | {
-        "usually",
-        "often",
-        "simply",
-        "thus",
-        "therefore",
-        "respectively",
-        "following",
-        '"',
-        "“",
-        "”",
-        *ARTICLES,
-    }
+    re.split(
+        r"\s+",
+        """a an the all also any both each every following here its just now often respectively simply some
+        then therefore three thus two usually " “ ”""",
+    )
 )
 _INTRODUCERS = frozenset({"where", "let", "here", "with", "and", "if", "by", "denote", "define", "suppose"})
 
@@ -139,7 +116,7 @@ def respective_chunk(passage: Passage, spot: Spot) -> tuple[int, int] | None:
         return max(each[0][0] - spot.extent[1], spot.extent[0] - each[-1][1])
 
     nearest = min(fitting, key=distance, default=None)
-    return nearest[spot.rank] if nearest and distance(nearest) <= 5 else None
+    return nearest[spot.rank] if nearest and distance(nearest) <= FARTHEST_LIST else None
 
 
 def tie_features(passage: Passage, spot: Spot, naming: Naming, cue: str) -> Features:

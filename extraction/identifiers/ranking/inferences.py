@@ -17,6 +17,9 @@ from extraction.identifiers.ranking.sightings import Sighting, wordings_of
 NEARBY_SENTENCES = 2
 MOST_NEARBY = 12
 MOST_TERMS = 3
+PHRASES_OF_A_SENTENCE = 60
+# A sentence's subject begins within this many tokens.
+OPENING = 6
 # Nouns that speak of the text, and not of what it is about.
 _DISCOURSE = frozenset(
     re.split(
@@ -89,13 +92,13 @@ def _from_nearby(reading: Reading, identifier: str, home: int, is_subject: bool)
     found = []
     for distance in sorted(range(-NEARBY_SENTENCES, NEARBY_SENTENCES + 1), key=abs):
         passage = reading.passages.get(home + distance)
-        for naming in passage.namings[:60] if passage else ():
+        for naming in passage.namings[:PHRASES_OF_A_SENTENCE] if passage else ():
             if naming.kind == "described":
                 continue
             features = {"topic: nearby": 1.0, "topic: distance": abs(distance), f"phrase: {naming.kind}": 1.0}
             if _abbreviates(identifier, stem(naming.phrase.text)):
                 reason = "its initial, and words near the formula"
-            elif is_subject and distance == -1 and naming.phrase.start < 6:
+            elif is_subject and distance == -1 and naming.phrase.start < OPENING:
                 reason = "the sentence before the formula"
                 features["topic: subject"] = 1.0
             else:
@@ -142,6 +145,8 @@ def _facts(reading: Reading, identifier: str, words: str) -> Iterator[str]:
         yield "wording: vague"
     if words in reading.linked:
         yield "wording: linked somewhere"
+    if owners := reading.owners.get(words):
+        yield f"owners: {'this letter' if letter_of(identifier) in owners else 'other letters'}"
     if words == stem(reading.document.title):
         yield "topic: is the title"
     initial, subscript = _initial_and_subscript(identifier)

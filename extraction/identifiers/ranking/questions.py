@@ -12,15 +12,12 @@ from extraction.identifiers.ranking.inferences import inferred, wording_features
 from extraction.identifiers.ranking.notation import letter_of
 from extraction.identifiers.ranking.reading import Reading, Remark
 from extraction.identifiers.ranking.sightings import Sighting
-from extraction.identifiers.ranking.weights import set_score
 
 # With these limits, a question about a book takes no longer than one about an article.
 NEAREST_REMARKS = 6
 NEAREST_DEFINITIONS = 5
 FIRST_DEFINITIONS = 2
 NEAREST_OF_KIN = 3
-# The set score from which a remark counts as a definition.
-DEFINING = 1.5
 
 
 # A sighting, with the features of its place relative to the formula.
@@ -48,11 +45,11 @@ class Asker:
         self.reading, self.identifier = reading, identifier
         key = identifier_key(identifier)
         self._remarks = reading.remarks.get(key, [])
-        self._definitions = list(filter(_defines, self._remarks))
+        self._definitions = [remark for remark in self._remarks if remark.defines]
         self._kin = [
             remark
             for remark in reading.kin.get(letter_of(identifier), [])
-            if identifier_key(remark.spot.mention.identifier) != key and _defines(remark)
+            if identifier_key(remark.spot.mention.identifier) != key and remark.defines
         ]
         self._wordings: dict[str, Features] = {}
 
@@ -111,12 +108,6 @@ class Asker:
         first, last = (_position(self._definitions, at) for at in (min(index, home) + 1, max(index, home)))
         if first < last:
             yield "scope: redefined between", 1
-
-
-def _defines(remark: Remark) -> bool:
-    if remark.spot.role == "inside":
-        return False
-    return bool(remark.sightings) and set_score(remark.sightings[0].features) >= DEFINING
 
 
 def _position(remarks: Sequence[Remark], sentence: int) -> int:

@@ -14,10 +14,13 @@ from extraction.identifiers.ranking.notation import VOCABULARIES, letter_of
 from extraction.identifiers.ranking.passages import Passage, Spot
 from extraction.identifiers.ranking.roles import roles_in
 from extraction.identifiers.ranking.sightings import Sighting, Statements
+from extraction.identifiers.ranking.weights import set_score
 from extraction.scoring.plurals import singular
 from extraction.scoring.policy import plain_definiens
 from extraction.syntax.parses import Parse
 
+# The set score from which a remark counts as a definition.
+DEFINING = 1.5
 _WORD = re.compile(r"[^\W_]{2,}")
 _singular = lru_cache(maxsize=50_000)(singular)
 
@@ -43,6 +46,12 @@ class Remark:
     @cached_property
     def sightings(self) -> list[Sighting]:
         return self.reading.statements(self.passage).of(self.number)
+
+    @cached_property
+    def defines(self) -> bool:
+        if self.spot.role == "inside" or not self.sightings:
+            return False
+        return set_score(self.sightings[0].features) >= DEFINING
 
 
 class Reading:
@@ -107,8 +116,35 @@ class Reading:
 
     def statements(self, passage: Passage) -> Statements:
         if passage.index not in self._statements:
-            self._statements[passage.index] = Statements(passage)
+            self._statements[passage.index] = Statements(passage, self.fuller_term)
         return self._statements[passage.index]
+
+    def fuller_term(self, wording: str) -> tuple[str, str] | None:
+        """A text shortens a term that it has introduced: "the matrix" for "the covariance matrix"."""
+        return self._fuller_terms.get(stem(wording))
+
+    @cached_property
+    def _fuller_terms(self) -> dict[str, tuple[str, str]]:
+        """By the stem of its end, the commonest linked or repeated term, with the page that it links to."""
+        phrases = (naming.phrase for passage in self.passages.values() for naming in passage.namings)
+        linked = dict.fromkeys((phrase.text, phrase.link) for phrase in phrases if phrase.width == "link")
+        repeated = [(term, "") for term, count in self.terms.items() if count > 1]
+        fuller: dict[str, tuple[str, str]] = {}
+        for term in sorted([*linked, *repeated], key=lambda term: -self.terms[term[0].lower()]):
+            if " " in (words := stem(term[0])) and " of " not in words:
+                fuller.setdefault(words.partition(" ")[2], term)
+                fuller.setdefault(words.rpartition(" ")[2], term)
+        return fuller
+
+    @cached_property
+    def owners(self) -> dict[str, set[str]]:
+        """By stem, the letters that are defined with those words."""
+        owners = defaultdict(set)
+        for letter, remarks in self.kin.items():
+            for remark in remarks:
+                if remark.defines:
+                    owners[stem(remark.sightings[0].wording)].add(letter)
+        return dict(owners)
 
     def standing(self, wording: str) -> list[int]:
         """The sentences that hold the words."""

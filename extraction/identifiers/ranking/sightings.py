@@ -2,11 +2,18 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from annotation.text.meanings import Place
-from extraction.identifiers.ranking.cues import Features, cue_of, is_defining, respective_chunk, tie_features
+from extraction.identifiers.ranking.cues import (
+    NO_CUE,
+    Features,
+    cue_of,
+    is_defining,
+    respective_chunk,
+    tie_features,
+)
 from extraction.identifiers.ranking.passages import Naming, Passage, Spot
 from extraction.identifiers.ranking.weights import set_score
 from extraction.scoring.plurals import singular
@@ -35,8 +42,8 @@ class Sighting:
 class Statements:
     """What a passage says of its mentions."""
 
-    def __init__(self, passage: Passage) -> None:
-        self._passage = passage
+    def __init__(self, passage: Passage, fuller_term: Callable[[str], tuple[str, str] | None]) -> None:
+        self._passage, self._fuller_term = passage, fuller_term
         self._cues = [
             [(naming, cue_of(passage, spot, naming)) for naming in _near(passage, spot)]
             for spot in passage.spots
@@ -70,7 +77,11 @@ class Statements:
                     features["lists: tied to another"] = 1.0
                 if is_defined:
                     features["tie: another phrase is tied"] = 1.0
-            yield from wordings_of(passage, naming, features, mention)
+            first, *others = wordings_of(passage, naming, features, mention)
+            yield from (first, *others)
+            if naming.kind == "whole" and cue != NO_CUE and (term := self._fuller_term(first.wording)):
+                fuller = features | {"form: fuller term": 1.0}
+                yield replace(first, wording=term[0], link=term[1], features=fuller)
 
 
 def wordings_of(

@@ -14,18 +14,17 @@ from extraction.identifiers.articles import Article, Progress
 from extraction.identifiers.ranking.questions import Asker, Question
 from extraction.identifiers.ranking.table import Array, Table
 from extraction.identifiers.ranking.weights import SET_THRESHOLD, SET_WEIGHTS
-from extraction.identifiers.tuning import FEWEST_TO_TUNE, INNER_FOLDS, best_threshold
+from extraction.identifiers.tuning import FEWEST_TO_TUNE, INNER_FOLDS
 from extraction.scoring.folds import assign_folds
-from extraction.scoring.policy import accepts
+from extraction.scoring.policy import accepts, plain_definiens
 
 # The inverse variance of the prior around each set weight.
-STIFFNESS = 10.0
+STIFFNESS = 20.0
 # A meaning for the whole document would otherwise count once for each of its formulae.
 MOST_REPEATS = 3
 MOST_FROM_A_DOCUMENT = 400
 MOST_LESSONS = 5000
-# Probabilities are compared as log-odds over this, which smooths the choice of the threshold.
-SPREAD = 4
+LOWEST_THRESHOLD = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,15 +38,12 @@ class Lesson:
 
     def right_rows(self) -> list[bool]:
         """For silence, and then each option. Words in the text are no example of what the expert inferred."""
-        entries = self.meaning.definientia
-        stated = Meaning(
-            "", self.meaning.state, tuple(each for each in entries if each.evidence != "inferred")
-        )
-        accepted = {text for text in self.question.wordings if accepts(self.meaning, text)}
-        sightings = [sighting for sighting, _ in self.question.options]
+        entries = self.meaning.definientia if self.meaning.state == "defined" else ()
+        accepted = {plain_definiens(wording(entry)) for entry in entries}
+        stated = {plain_definiens(wording(entry)) for entry in entries if entry.evidence != "inferred"}
         right = [
-            each.wording in accepted and bool(each.inferred_from or accepts(stated, each.wording))
-            for each in sightings
+            plain_definiens(sighting.wording) in (accepted if sighting.inferred_from else stated)
+            for sighting, _ in self.question.options
         ]
         return [not any(right), *right]
 
@@ -78,7 +74,7 @@ def _decisions(article: Article) -> Iterator[tuple[int, Meaning]]:
 
 
 def learn(lessons: Sequence[Lesson], seed: int, progress: Progress) -> tuple[dict[str, float], float]:
-    """The weights, and the threshold that has the highest F1 on inner folds."""
+    """The weights, and a threshold from inner folds."""
     table = Table([lesson.question for lesson in lessons])
     right = np.array([row for lesson in lessons for row in lesson.right_rows()])
     start = table.vector(SET_WEIGHTS)
@@ -98,11 +94,16 @@ def learn(lessons: Sequence[Lesson], seed: int, progress: Progress) -> tuple[dic
 
 
 def _threshold(lessons: Sequence[Lesson], table: Table, pooled: Array) -> float:
+    """An answer raises F1 if its probability is over half of F1.
+
+    The cut that happens to score best would follow a few lucky answers.
+    """
     answers = []
     for lesson, start in zip(lessons, table.starts, strict=True):
         if options := lesson.question.options:
-            chances = pooled[start + 1 : start + 1 + len(options)].clip(1e-3, 1 - 1e-3)
-            odds = np.log(chances.max() / (1 - chances.max()))
-            answers.append((odds / SPREAD, accepts(lesson.meaning, options[chances.argmax()][0].wording)))
+            chances = pooled[start + 1 : start + 1 + len(options)]
+            answers.append((chances.max(), accepts(lesson.meaning, options[chances.argmax()][0].wording)))
+    found = np.cumsum([is_right for _, is_right in sorted(answers, key=lambda answer: -answer[0])])
     defined = sum(lesson.meaning.state == "defined" for lesson in lessons)
-    return round(float(1 / (1 + np.exp(-SPREAD * best_threshold(answers, defined)[1]))), 4)
+    best = (2 * found / (np.arange(1, len(found) + 1) + defined)).max()
+    return max(round(float(best) / 2, 4), LOWEST_THRESHOLD)

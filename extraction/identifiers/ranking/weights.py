@@ -28,7 +28,8 @@ _SET = {
     "lists": {
         "respective": 3.5, "respective and tied": 0.5, "another's place": -1.5, "tied to another": -1.0,
     },
-    "form": {"plural": -1.0, "linked words": -0.5},
+    "form": {"plural": -1.0, "linked words": -0.5, "fuller term": -2.0},
+    "owners": {"other letters": -0.7},
     "scope": {
         "distance": -0.4, "the formula itself": 1.5, "its clause": 1.2, "its sentence": 0.6,
         "just after": 0.5, "later": -0.2, "same paragraph": 0.5, "same section": 0.3, "first definition": 0.3,
@@ -37,7 +38,7 @@ _SET = {
     "kin": {"defined itself": -3.5, "undefined itself": -1.8, "other index": 1.0},
     "formula": {
         "here": 0.3, "elsewhere": -1.2, "rank": -0.7, "agrees": 0.5, "constant": 4.0, "index": 2.0,
-        "subscript": 1.2, "function": 1.0, "map": 1.5, "real": 2.5, "complex": 2.5, "whole": 2.5,
+        "subscript": 1.2, "function": 1.0, "map": 2.5, "real": 2.5, "complex": 2.5, "whole": 2.5,
         "natural": 2.5, "tuple": 2.0, "array": 2.0, "angle": 1.5, "random": 1.5, "exponential": 2.5,
         "imaginary": 2.5, "coefficient": 1.5, "factorial": 1.0, "modulus": 1.0, "set": 0.5, "container": 0.3,
     },
