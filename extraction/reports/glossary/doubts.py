@@ -54,8 +54,10 @@ def _is_fragment(pair: Pair) -> bool:
     told = content_words(pair.definition) - content_words(pair.term)
     if words[0] in lexicon.ARTICLES:
         return not told or words[-1] in lexicon.ARTICLES
-    is_unsure = pair.confidence is not None and pair.confidence < FAIR_CONFIDENCE
-    return len(told) < 2 or is_unsure or (words[0] in NO_OPENING and pair.confidence is not None)
+    if pair.confidence is None:
+        # The rules also find conditions and equations: "… if for every input …".
+        return not told and "=" not in pair.definition
+    return len(told) < 2 or pair.confidence < FAIR_CONFIDENCE or words[0] in NO_OPENING
 
 
 def doubt_about(pair: Pair, sentence: str) -> Doubt:

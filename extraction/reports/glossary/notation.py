@@ -118,8 +118,11 @@ def _table(text: DocumentText, pairs: Sequence[Pair]) -> list[Symbol]:
         # Where every use is decided, the model has nothing to add.
         symbol.is_meaningless = all(decided[key]) and not symbol.meanings
         symbol.meanings += _answers(text, offers[key])
+    # Prose may have lost the lowering of an index: "ui" is u_{i}.
+    flattened = {key.replace("_", ""): key for key in symbols}
     for pair in pairs:
         key = identifier_key(normalise_identifier(pair.spelling))
+        key = key if key in symbols else flattened.get(key, key)
         if key in symbols or key not in struck:
             is_tex = is_formula(pair.spelling)
             new = Symbol(pair.spelling[1:-1] if is_tex else pair.spelling, is_tex, [], [])

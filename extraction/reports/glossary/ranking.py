@@ -26,7 +26,7 @@ NO_OPENING = lexicon.PREPOSITIONS | lexicon.CONJUNCTIONS | lexicon.SUBORDINATORS
 @lru_cache(maxsize=4096)
 def content_words(text: str) -> frozenset[str]:
     """Cut to their first letters, so that "retrieved" meets "retrieval"."""
-    words = re.findall(r"[^\W\d_]{3,}|[\u3040-\u9fff]", fold(text))
+    words = re.findall(r"[^\W\d_]{3,}|[\u3040-\u9fff]", fold(re.sub(r"\\[A-Za-z]+", " ", text)))
     return frozenset(word.removesuffix("s")[:STEM_LETTERS] for word in words if word not in _EMPTY)
 
 

@@ -15,7 +15,7 @@ from annotation.gold.concepts import concepts_current
 from annotation.gold.views.addresses import MAX_QUERY, number_or_404
 from defreview.accounts.access import Access, project_view
 from extraction.reports.glossary.exporting import GLOSSARY_FORMATS, NOTATION_FORMATS
-from extraction.reports.glossary.models import Pair
+from extraction.reports.glossary.models import Entry, Pair
 from extraction.reports.glossary.notation import (
     CONFIRMED,
     documents_with_notation,
@@ -77,7 +77,8 @@ def terms(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def article_or_404(access: Access, pk: int) -> Article:
-    found = articles_of(pairs_in_use(access.project, access).filter(entry=pk))
+    entry = get_object_or_404(Entry.objects.filter(project=access.project), pk=pk)
+    found = articles_of(pairs_in_use(access.project, access).filter(entry=entry))
     if pk not in found:
         raise Http404("The glossary has no such entry. It may have been merged into another.")
     return found[pk]

@@ -185,6 +185,13 @@ def test_a_symbol_that_prose_defines_is_in_the_notation(client, project, lead):
     assert client.get("/p/algebra/notation/?q=SIZ").context["documents"] == [(sentence.document, 0, 0, 1)]
 
 
+def test_an_index_that_prose_does_not_lower_is_the_same_identifier(project):
+    add_marked(project, "Sums", "Take $u_i + 1$, where [ui] is {the count}.")
+    assert [(row["identifier"], row["meaning"]) for row in rows(exported("notation"))] == [
+        ("u_{i}", "the count")
+    ]
+
+
 def test_the_api_lists_the_terms_and_names_the_job_that_updates_them(project, annotator):
     ring, _ = add_marked(project, "One", "A [ring] is {a set}.", "A [field] is {a commutative ring}.")
     me = Caller(annotator, project)

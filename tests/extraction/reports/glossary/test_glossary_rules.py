@@ -138,6 +138,15 @@ def test_junk_is_set_aside_unless_a_person_marked_it(marked, doubts):
     assert {pair.doubt for pair in pairs_of(marked, origin="curated")} == {""}
 
 
+def test_the_rules_conditions_and_equations_are_definitions():
+    marked = (
+        "It is [stable] if {for every input it ends}.",
+        "The [trace] is {$t = a$}.",
+        r"The [arc] is {$\cal I$}.",
+    )
+    assert [pair.doubt for pair in pairs_of(*marked, confidence=None)] == ["", "", "fragment"]
+
+
 def test_definitions_are_ranked_and_a_lone_one_has_another_sense():
     pairs = pairs_of(
         "[Precision] is {an important measure that we report}.",
