@@ -26,8 +26,12 @@ class Notation:
 
     @property
     def answers(self) -> list[Candidate]:
-        """Only what was read in the text: a meaning that was lent is no evidence for itself."""
-        return [each for each in self.candidates if each.answer and not each.inferred_from]
+        """Each once, however many formulae repeat it. A meaning that was lent is no evidence for itself."""
+        stated: dict[tuple[str, str], Candidate] = {}
+        for each in self.candidates:
+            if each.answer and not each.inferred_from:
+                stated.setdefault((each.identifier, each.definiens), each)
+        return list(stated.values())
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +106,7 @@ def pooled(notations: Sequence[Notation]) -> tuple[Usage, ...]:
 
 
 def _usage(answers: Sequence[tuple[int, Candidate]]) -> Usage:
-    # A document counts once, however many of its formulae have the answer.
+    # A document counts once, in however many wordings it has the answer.
     best = dict(sorted(answers, key=lambda item: item[1].score))
     wordings = Counter(answer.definiens for _, answer in answers)
     definiens, *variants = sorted(wordings, key=lambda text: (-wordings[text], len(text)))
@@ -131,13 +135,23 @@ def filled(
 
 
 def _joined(lent: Sequence[Candidate], own: Sequence[Candidate]) -> list[Candidate]:
-    """The namespace's answer leads, and keeps the evidence if the text has the same words."""
+    """A formula's own list overrules the document's, so the answer leads each of them too."""
     answer, *others = lent
-    for_formulae = [candidate for candidate in own if candidate.fid is not None]
-    own = [candidate for candidate in own if candidate.fid is None]
+    lists: dict[int | None, list[Candidate]] = {None: []}
+    for candidate in own:
+        lists.setdefault(candidate.fid, []).append(candidate)
+    return [
+        candidate
+        for fid, listed in lists.items()
+        for candidate in _led(replace(answer, fid=fid), listed, others if fid is None else ())
+    ]
+
+
+def _led(answer: Candidate, own: Sequence[Candidate], others: Sequence[Candidate]) -> list[Candidate]:
+    """The answer keeps the evidence if the text has the same words."""
     read = {candidate.definiens.casefold(): candidate for candidate in own}
     if twin := read.get(answer.definiens.casefold()):
         answer = replace(answer, place=twin.place, mention=twin.mention, link=twin.link or answer.link)
     others = [other for other in others if other.definiens.casefold() not in read]
     kept = [candidate for candidate in own if candidate is not twin]
-    return [answer, *kept[: MOST_CANDIDATES - 1 - len(others)], *others, *for_formulae]
+    return [answer, *kept[: MOST_CANDIDATES - 1 - len(others)], *others]

@@ -39,7 +39,7 @@ def documents_link(*, project: Project, syntax: Syntax, progress: Progress) -> b
                 article = Article(pure, tuple(parses))
                 candidates = linker.predict(article) if parses else []
                 if home:
-                    candidates = filled(candidates, article.pairs.identifiers, namespaces_numbered(home))
+                    candidates = filled(candidates, article.reading.identifiers, namespaces_numbered(home))
                 if not documents.filter(pk=document.pk).exists():
                     continue
                 candidates_replace(text=text, candidates=candidates, model=name, version=number)

@@ -125,6 +125,16 @@ def test_only_identifiers_without_an_answer_are_filled_from_the_first_namespace_
     assert found[1].place == Place(0, 4, 15)
 
 
+def test_a_lent_answer_also_leads_a_formulas_own_list():
+    heat = Namespace("Heat", (Usage("T", "temperature", 1),))
+    found = filled([Candidate("T", "gas", 0.3, answer=False, fid=4)], ["T"], [heat])
+    assert [(each.fid, each.definiens, each.answer) for each in found] == [
+        (None, "temperature", True),
+        (4, "temperature", True),
+        (4, "gas", False),
+    ]
+
+
 def test_cross_validation_lends_what_the_model_read_elsewhere_and_never_the_gold():
     def judged(number, *texts):
         meanings = (Meaning("c", definientia=(Definiens("celerity"),)),)
