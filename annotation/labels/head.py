@@ -1,11 +1,13 @@
 """The head of the queue: the few sentences that were given a place, and so come before document order."""
 
 from collections import defaultdict
+from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from annotation.labels.models import Annotation, Assignment, Claim, QueueItem, Tally
-from annotation.labels.offers import begun_open_to, is_given_to, open_to, untouched_open_to
+from annotation.labels.offers import begun_open_to, free_for, is_given_to, untouched_open_to
 from annotation.labels.selectors import assignments_live, claims_live, queue_open
 from defreview.accounts.models import Contributor, Project
 from defreview.prepared import prepared
@@ -53,9 +55,9 @@ def _is_alike(contributor: int, document: int) -> Q:
 
 @prepared
 def _last_of_enough(
-    project: int, contributor: int, document: int, *, enough: int
+    project: int, contributor: int, document: int, now: datetime, *, enough: int
 ) -> QuerySet[QueueItem, int]:
-    theirs = QueueItem.objects.filter(open_to(contributor), _is_alike(contributor, document), project=project)
+    theirs = free_for(contributor, now).filter(_is_alike(contributor, document), project=project)
     return theirs.filter(priority__lt=0).values_list("pk", flat=True)[enough - 1 : enough]
 
 
@@ -81,4 +83,6 @@ def _begun_unplaced(project: int, contributor: int, document: int) -> QuerySet[Q
 def head_runs_low(project: Project, contributor: Contributor, document: int) -> bool:
     """Whether they will soon be past the places of documents like this one, with more still to come."""
     ids = project.pk, contributor.pk, document
-    return not _last_of_enough(*ids, enough=LOW) and bool(_untouched_unplaced(*ids) or _begun_unplaced(*ids))
+    if _last_of_enough(*ids, timezone.now(), enough=LOW):
+        return False
+    return bool(_untouched_unplaced(*ids) or _begun_unplaced(*ids))

@@ -70,7 +70,8 @@ def waiting_for(project: Project, contributor: Contributor) -> int:
     return int(untouched["count"]) + begun_open_to(project.pk, contributor.pk).count()
 
 
-def _free(contributor: int, now: datetime) -> QuerySet[QueueItem]:
+def free_for(contributor: int, now: datetime) -> QuerySet[QueueItem]:
+    """Those open to them, less the ones whose places other people hold."""
     others = claims_live(now).exclude(contributor=contributor)
     taken = count_per_item(answers_current().filter(extra=False)) + count_per_item(others)
     return QueueItem.objects.filter(open_to(contributor)).filter(answers_wanted__gt=taken)
@@ -81,11 +82,11 @@ def _among(
     contributor: int, now: datetime, sentences: Collection[int]
 ) -> QuerySet[QueueItem, tuple[int, int]]:
     # With the project in the filter, SQLite would walk its whole queue to find these few.
-    return _free(contributor, now).filter(pk__in=sentences).values_list("pk", "project")
+    return free_for(contributor, now).filter(pk__in=sentences).values_list("pk", "project")
 
 
 def _following(project: int, contributor: int, now: datetime, passed: Collection[int]) -> QuerySet[QueueItem]:
-    return _free(contributor, now).filter(project=project).exclude(pk__in=passed).order_by(*QUEUE_ORDER)
+    return free_for(contributor, now).filter(project=project).exclude(pk__in=passed).order_by(*QUEUE_ORDER)
 
 
 @prepared

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.corpora.models import Sentence
+from annotation.labels import head
 from annotation.labels.models import Annotation, Assignment, Claim, Curation, Phrases, QueueItem, Suggestion
 from annotation.labels.offers import waiting_for
 from annotation.labels.selectors import sentences_to_suggest, suggester_of
@@ -83,6 +84,14 @@ def test_priority_comes_first_and_assignments_hold(project, rows, claim, annotat
     assert claim(lead, 2) == []
     assert claim(annotator, 2) == [2, 0]
     assert [waiting_for(project, user.contributor) for user in (annotator, lead)] == [4, 0]
+
+
+def test_the_head_runs_low_when_others_hold_it(project, rows, claim, annotator, lead, monkeypatch):
+    monkeypatch.setattr(head, "LOW", 2)
+    QueueItem.objects.filter(pk__in=[row.pk for row in rows[:3]]).update(priority=-1)
+    for held, is_low in ((1, False), (2, True)):
+        claim(lead, held)
+        assert head.head_runs_low(project, annotator.contributor, rows[0].document_id) == is_low
 
 
 @pytest.mark.django_db(transaction=True)
