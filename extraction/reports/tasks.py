@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 from django.urls import reverse
 
 from defreview.jobs.kinds import Done, Unfinished, handles
@@ -9,6 +11,9 @@ from extraction.reports.papers import paper_for
 from extraction.reports.reproducing import REPRODUCE, paper_reproduce
 from extraction.reports.services import EVALUATE, model_evaluate
 from extraction.reports.summaries import headline
+
+# What a job can store. The name of a gold version may not fit.
+LONGEST_URL = 300
 
 
 @handles(EVALUATE)
@@ -35,8 +40,9 @@ def reproduce(job: Job, progress: Progress) -> Done | Unfinished:
     message = (
         " ".join(["Some rows could not be made.", *made.refusals]) if made.refusals else "Every row is there."
     )
-    query = {"paper": paper.key, "folds": folds, "gold": gold}
-    return Done(message, reverse("reports:papers", args=[job.project.slug], query=query))
+    page = reverse("reports:papers", args=[job.project.slug], query={"paper": paper.key, "folds": folds})
+    pinned = f"{page}&{urlencode({'gold': gold})}"
+    return Done(message, pinned if len(pinned) <= LONGEST_URL else page)
 
 
 @handles(CURVE)

@@ -103,7 +103,8 @@ def test_the_job_makes_way_after_each_run_and_ends_while_labels_come_in(
     *_, oracle, printed = csv.DictReader(download("jin-3.csv").splitlines())
     assert (oracle["T F1"], oracle["Macro"], printed["D F1"]) == ("", "", "0.8")
     assert float(oracle["D F1"]) > 0.9
-    assert "Navigli and Velardi" in compiled_text(tmp_path, download("jin-3.tex") + download("jin-4.tex"))
+    tables = download("jin-3.tex") + download("jin-4.tex")
+    assert "Navigli and Velardi" in compiled_text(tmp_path, tables, r"\usepackage{longtable}")
     assert "do not hold for other text" in download("report.html")
 
 
