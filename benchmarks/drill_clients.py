@@ -83,7 +83,7 @@ class Annotator(Person):
                 address, body = f"/p/{SLUG}/sentences/{sentence}/save/", save | {"guidelines_version": 0}
                 if self.insist(address, json=body) is not None:
                     spans = len(labels["spans"])
-                    self.acknowledged.append(Acknowledged(body["id"], sentence, self.user.username, spans))
+                    self.acknowledged.append(Acknowledged(save["id"], sentence, self.user.username, spans))
                 if chance.random() < SHARE_SENT_TWICE:
                     self.insist(address, json=body)
 

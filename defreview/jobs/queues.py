@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 from django.utils.module_loading import import_string
 from huey import PriorityRedisHuey, SqliteHuey
 from huey.serializer import SignedSerializer
@@ -25,7 +26,9 @@ def lane_task(lane: str) -> Any:
     }
     name = f"defreview-{lane}"
     if settings.REDIS_URL:
-        huey = PriorityRedisHuey(name, url=settings.REDIS_URL, **options)
+        # Sites that share a Redis would take each other's messages, and could not open them.
+        site = salted_hmac("defreview.jobs.queues", "").hexdigest()[:12]
+        huey = PriorityRedisHuey(f"{name}-{site}", url=settings.REDIS_URL, **options)
     else:
         huey = SqliteHuey(name, filename=str(settings.HOME / "queue.sqlite3"), timeout=20, **options)
     return huey.task(name="run_job")(_run)

@@ -1,7 +1,10 @@
 """Real worker processes, on each real queue."""
 
+import uuid
+
 import pytest
 
+from defreview.jobs.queues import lane_task
 from extraction.learning.suggesting import SENTENCES_PER_CHUNK
 from tests.support.site import redis_url, wait_for
 
@@ -38,3 +41,12 @@ def test_a_second_worker_helps_with_a_job_and_takes_over_what_a_killed_one_held(
         site.query(f"UPDATE {table} SET lease_until = '2000-01-01 00:00:00' WHERE lease_until IS NOT NULL")
     site.wait_until_idle()
     assert (site.query(state)[0][0], fresh()) == ("done", SENTENCES)
+
+
+def test_sites_that_share_a_redis_keep_their_messages_apart(settings):
+    settings.REDIS_URL, tasks = redis_url(), []
+    for _ in range(2):
+        settings.SECRET_KEY = uuid.uuid4().hex
+        tasks.append(lane_task.__wrapped__("quick"))
+    tasks[0](7)
+    assert (tasks[1].huey.dequeue(), tasks[0].huey.dequeue().args) == (None, (7,))
