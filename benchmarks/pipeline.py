@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 WARM_UP = 2500
 MEMORY_SIZES = (18_000, 180_000)
-HOURS = 3600
+HOURS = 6 * 3600
 
 
 def papers_of(path: Path, sentences: int, *, backwards: bool = False) -> list[bytes]:
