@@ -19,7 +19,7 @@ from annotation.text.labels import Labels
 from defreview.accounts.models import Contributor, Project
 
 # Small documents are read together, so that the queries grow with the sentences and not with the documents.
-BATCH_SENTENCES = 5_000
+BATCH_SENTENCES = 1_000
 BATCH_DOCUMENTS = 500
 
 
