@@ -49,7 +49,7 @@ def notations_of(project: Project) -> tuple[dict[int, namespaces.Notation], str]
         "document", "identifiers"
     ):
         identifiers[document].update(listed)
-    answers = defaultdict(list)
+    answers: dict[int, list[Candidate]] = defaultdict(list)
     models = set()
     for row in CandidateList.objects.filter(document__in=documents).order_by("document", "pk").iterator():
         models.add(f"{row.model} v{row.version}" if row.version else row.model)

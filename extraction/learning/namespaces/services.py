@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
+from pathlib import PurePath
 
 from django.db import transaction
 
@@ -27,6 +28,11 @@ DISCOVER = JobKind("discover-namespaces", "Discover namespaces", lane=Lane.SLOW)
 Found = tuple[namespaces.Namespace, Sequence[int], Sequence[str]]
 
 
+def _shown(name: str) -> str:
+    """Without the folders that a command was given."""
+    return printable(PurePath(name).name)[-300:]
+
+
 def discovery_enqueue(*, project: Project, ignore_categories: bool, user: User) -> Job:
     arguments = {"ignore_categories": ignore_categories}
     return job_enqueue(DISCOVER, project=project, arguments=arguments, started_by=user)
@@ -34,7 +40,7 @@ def discovery_enqueue(*, project: Project, ignore_categories: bool, user: User) 
 
 def classification_store(*, project: Project, data: bytes, name: str) -> None:
     subjects = list(map(astuple, read_subjects(data, name)))
-    defaults = {"name": printable(name)[-300:], "subjects": subjects}
+    defaults = {"name": _shown(name), "subjects": subjects}
     Classification.objects.update_or_create(project=project, defaults=defaults)
 
 
@@ -61,7 +67,7 @@ def published_import(*, project: Project, data: bytes, name: str) -> Survey:
     survey = Survey(
         project=project,
         origin=Origin.PUBLISHED,
-        source=printable(name)[-300:],
+        source=_shown(name),
         counts={"namespaces": len(published)},
     )
     return survey_store(survey=survey, found=found, progress=Progress())

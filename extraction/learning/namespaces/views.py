@@ -20,6 +20,7 @@ from defreview.errors import Refusal
 from defreview.exhibits import Exhibit, Linked, report_response
 from defreview.jobs.pages import render_live
 from defreview.jobs.selectors import jobs_context
+from defreview.wording import counted
 from extraction.identifiers.namespace_discovery import categories_in
 from extraction.identifiers.namespaces import Usage
 from extraction.learning.namespaces.models import Classification, Namespace, Origin, Survey
@@ -65,7 +66,7 @@ def _overview(project: Project, survey: Survey) -> Exhibit:
         (Linked(row.name, _address(project, row)), row.purity, row.size, row.identifier_count)
         for row in namespaces_of(project).filter(survey=survey).defer("usages", "elsewhere")
     ]
-    title = f"{survey.origin.capitalize()} namespaces"
+    title = counted(summary.namespaces, f"{survey.origin} namespace")
     note = f"{summary.headline} {summary.explanation} As of {date_format(survey.created_at, 'j F Y')}."
     return Exhibit(survey.origin, title, ("Namespace", "Purity", "Documents", "Identifiers"), rows, note)
 

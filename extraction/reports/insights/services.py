@@ -63,9 +63,9 @@ def insights_count(*, project: Project, progress: Progress) -> None:
     with transaction.atomic():
         progress.confirm()
         project_lock(project.pk)
-        for source, figures in counted.items():
+        for name, figures in counted.items():
             defaults = {"figures": asdict(figures), "basis": basis}
-            Insights.objects.update_or_create(project=project, source=source, defaults=defaults)
+            Insights.objects.update_or_create(project=project, source=name, defaults=defaults)
 
 
 def _curated(document: Document) -> dict[int, Labels]:

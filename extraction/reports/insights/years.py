@@ -162,8 +162,8 @@ def trends(report: Report) -> list[Exhibit]:
     first = min((year for counts in found.values() for year in years if counts[year]), default=0)
     years = {year for year in years if year >= first}
     axis = _axis(years)
-    rows = [
-        (str(year), *(counts[year] for counts in found.values()), documents[year]) for year in sorted(years)
+    rows: list[list[str | int]] = [
+        [str(year), *(counts[year] for counts in found.values()), documents[year]] for year in sorted(years)
     ]
     series = [
         Series(name, [counts[year] if year in years else None for year in axis])
