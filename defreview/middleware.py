@@ -10,6 +10,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.signals import got_request_exception
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
+from django.middleware.gzip import GZipMiddleware
 from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
 from django_htmx.http import HttpResponseClientRedirect
@@ -97,6 +98,24 @@ def refuse_nul(respond: Handler) -> Handler:
         return respond(request)
 
     return middleware
+
+
+class CompressScripts(GZipMiddleware):
+    """Scripts and styles only: the size of a compressed page can give its secrets away."""
+
+    def __call__(self, request: HttpRequest) -> Any:
+        path = request.path_info
+        if not (
+            request.method == "GET"
+            and path.startswith(settings.STATIC_URL)
+            and path.endswith((".js", ".css"))
+        ):
+            return self.get_response(request)
+        # Compressing makes a file's tag a weak one, which WhiteNoise would not know again.
+        if tag := request.META.get("HTTP_IF_NONE_MATCH"):
+            request.META["HTTP_IF_NONE_MATCH"] = tag.removeprefix("W/")
+        response: Any = self.get_response(request)
+        return self.process_response(request, response) if response.status_code == 200 else response
 
 
 class SignInRequired(LoginRequiredMiddleware):

@@ -76,6 +76,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "defreview.middleware.protective_headers",
     "django.middleware.security.SecurityMiddleware",
+    "defreview.middleware.CompressScripts",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "defreview.middleware.refuse_nul",
     "defreview.console.api_loading.api_routes",

@@ -1,4 +1,5 @@
 import errno
+import gzip
 
 import pytest
 from django.db import OperationalError, connection
@@ -90,3 +91,11 @@ def test_every_kind_of_answer_has_the_strict_policy(browser_of_lead, project, an
             status,
             True,
         )
+
+
+def test_scripts_are_compressed_and_sent_once_and_pages_are_not_compressed(client, db):
+    address, accepts = "/static/js/outbox.js", {"Accept-Encoding": "gzip"}
+    plain, packed = client.get(address), client.get(address, headers=accepts)
+    assert gzip.decompress(packed.getvalue()) == plain.getvalue()
+    assert client.get(address, headers=accepts | {"If-None-Match": packed["ETag"]}).status_code == 304
+    assert "Content-Encoding" not in client.get("/sign-in/", headers=accepts)
