@@ -8,13 +8,13 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence, Sized
 from datetime import datetime
 from functools import lru_cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models.query import (  # type: ignore[attr-defined]
+from django.db.models.query import (
     FlatValuesListIterable,
     ModelIterable,
     get_related_populators,
@@ -40,8 +40,8 @@ class _Slot(models.Expression):
         super().__init__(_FIELDS[kind]())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
     def filled(self, values: Sequence[Any], connection: BaseDatabaseWrapper) -> Any:
         return self.output_field.get_db_prep_value(values[self.place], connection)
@@ -50,9 +50,9 @@ class _Slot(models.Expression):
 class _IdsSlot(_Slot):
     """However many they are, they make one parameter."""
 
-    def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: BaseDatabaseWrapper) -> tuple[str, tuple[Any, ...]]:
         rows = "value FROM json_each(%s)" if connection.vendor == "sqlite" else "unnest(%s::bigint[])"
-        return f"(SELECT {rows})", [self]
+        return f"(SELECT {rows})", (self,)
 
     def filled(self, values: Sequence[Any], connection: BaseDatabaseWrapper) -> Any:
         ids = list(values[self.place])
@@ -60,7 +60,7 @@ class _IdsSlot(_Slot):
 
 
 class _Statement:
-    """Makes of each row what the queryset would have."""
+    """Makes of each row what the queryset would have, with the inner parts of Django 5.2 that do so."""
 
     def __init__(self, queryset: Any) -> None:
         self.compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
@@ -78,7 +78,7 @@ class _Statement:
             places = self.compiler.klass_info["select_fields"]
             self.own = slice(places[0], places[-1] + 1)
             self.names = [column.target.attname for column in columns[self.own]]
-            self.related = get_related_populators(
+            self.related = get_related_populators(  # type: ignore[call-arg]
                 self.compiler.klass_info, self.compiler.select, DEFAULT_DB_ALIAS
             )
 
@@ -126,7 +126,7 @@ def prepared(build: Callable[Arguments, models.QuerySet[Any, Row]]) -> Callable[
 
     @wraps(build)
     def run(*values: Arguments.args, **shape: Arguments.kwargs) -> list[Row]:
-        return statement(**shape)(values)
+        return statement(**cast(dict[str, Any], shape))(values)
 
     return run
 

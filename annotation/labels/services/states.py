@@ -65,7 +65,7 @@ def _moves_among(sentences: Collection[int]) -> QuerySet[QueueItem, Move]:
 
 @prepared
 def _moves_in(document: int) -> QuerySet[QueueItem, Move]:
-    return _moves(QueueItem.objects.filter(document=document)).exclude(due=F("state"))
+    return _moves(QueueItem.objects.filter(document=document)).filter(~Q(due=F("state")))
 
 
 def _make(moves: Iterable[Move]) -> None:
