@@ -28,11 +28,16 @@ class Group:
     key: str
     pairs: list[Pair] = field(default_factory=list)
     decided: dict[str, Decision] = field(default_factory=dict)
-    # What a merge or a split called it.
+    # What a merge or a split called it, when it had no pair to take a name from.
     called: str = ""
 
     def value(self, action: Decision.Action) -> str:
         return self.decided[action].value if action in self.decided else ""
+
+    def call(self, name: str) -> None:
+        """One that has pairs is named by them, or else an undone rename would live on in a later merge."""
+        if not self.pairs:
+            self.called = self.called or name
 
 
 class _Replay:
@@ -62,6 +67,8 @@ class _Replay:
             self.merge(source, self.group(self.moved.get(decision.target, decision.target)), decision)
         elif decision.action == Action.SPLIT:
             self.split(source, decision)
+        elif decision.action == Action.LINK and not decision.value:
+            source.decided.pop(Action.LINK, None)
         elif decision.action != Action.PREFER or (
             decision.sentence and decision.sentence.document.state == Document.State.READY
         ):
@@ -71,17 +78,19 @@ class _Replay:
         if source is not target:
             inherited = {kind: each for kind, each in source.decided.items() if kind in INHERITED}
             target.decided = inherited | target.decided
+            target.call(decision.value)
             target.pairs += source.pairs
-            target.called = target.called or decision.value
             self.merged[source.key] = target.key
             del self.groups[source.key]
 
     def split(self, source: Group, decision: Decision) -> None:
         # The entry may have been merged into another, by hand or as an acronym, and now stands alone again.
-        self.moved.pop(decision.target, None)
+        # A single definition, though, follows the acronym that it was moved to.
+        if decision.spelling:
+            self.moved.pop(decision.target, None)
         self.merged.pop(decision.target, None)
-        target = self.group(decision.target)
-        target.called = target.called or decision.value
+        target = self.group(self.moved.get(decision.target, decision.target))
+        target.call(decision.value)
         pairs, source.pairs = source.pairs, []
         for pair in pairs:
             is_taken = (

@@ -7,7 +7,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.corpora.selectors import documents_in_use, sentences_of
+from annotation.corpora.reshaping import successors_of
+from annotation.corpora.selectors import documents_in_use
 from annotation.corpora.services import batches
 from defreview.accounts.models import Project
 from defreview.accounts.services import project_lock
@@ -44,13 +45,8 @@ def _decisions(project: Project) -> QuerySet[Decision]:
 
 
 def _heirs(decisions: Iterable[Decision]) -> dict[int, set[int]]:
-    heirs = {}
-    for old in {decision.sentence for decision in decisions if decision.sentence}:
-        heirs[old.pk] = {old.pk}
-        if old.retired_at:
-            earlier = sentences_of(old.document).filter(start__lt=old.end)
-            heirs[old.pk] |= {row.pk for row in earlier if row.end > old.start}
-    return heirs
+    sentences = {decision.sentence for decision in decisions if decision.sentence}
+    return {old.pk: {old.pk, *(row.pk for row in successors_of(old))} for old in sentences}
 
 
 def _changes(
@@ -162,6 +158,10 @@ def glossary_refresh(*, project: Project, progress: Progress) -> None:
         basis = basis_of(project)
         if Build.objects.filter(project=project, basis=basis).exists() or _rebuild(project, basis, progress):
             return
+
+
+def keys_moved(project: Project) -> dict[str, str]:
+    return Build.objects.filter(project=project).values_list("moved", flat=True).first() or {}
 
 
 def keys_connected(

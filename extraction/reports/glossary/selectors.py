@@ -13,8 +13,8 @@ from annotation.corpora.models import Document
 from annotation.labels.search_words import phrases_of
 from defreview.accounts.access import Access
 from defreview.accounts.models import Project
-from extraction.reports.glossary.building import keys_connected
-from extraction.reports.glossary.models import Build, Decision, Entry, Pair
+from extraction.reports.glossary.building import keys_connected, keys_moved
+from extraction.reports.glossary.models import Decision, Entry, Pair
 from extraction.reports.glossary.visibility import CONFIRMED, SOUND, pairs_in_use
 
 SHOWS = {
@@ -166,8 +166,8 @@ def decisions_of(project: Project, entry: Entry | None = None) -> QuerySet[Decis
     """Newest first: all, or those on an entry and on the entries that it was merged with or split from."""
     decisions = Decision.objects.filter(project=project)
     if entry:
-        moved = Build.objects.filter(project=project).values_list("moved", flat=True).first() or {}
-        keys = keys_connected(decisions.filter(undone_at=None).exclude(target=""), [entry.key], moved)
+        joining = decisions.filter(undone_at=None).exclude(target="")
+        keys = keys_connected(joining, [entry.key], keys_moved(project))
         decisions = decisions.filter(Q(key__in=keys) | Q(target__in=keys))
     return decisions.select_related("author", "undone_by").order_by("-pk")
 

@@ -13,7 +13,7 @@ from defreview.errors import Refusal
 from defreview.jobs.models import Job
 from defreview.jobs.services import ACTIVE, job_enqueue
 from extraction.reports.glossary.arranging import COPIED
-from extraction.reports.glossary.building import BUILD_GLOSSARY, build_locked, entries_rearrange
+from extraction.reports.glossary.building import BUILD_GLOSSARY, build_locked, entries_rearrange, keys_moved
 from extraction.reports.glossary.models import Decision, Entry, Pair
 from extraction.reports.glossary.spellings import digest_of, key_of
 from extraction.reports.glossary.staleness import glossary_is_stale
@@ -47,8 +47,8 @@ def _decide(entry: Entry, author: Contributor, action: Decision.Action, **detail
         project=entry.project, action=action, key=entry.key, name=entry.name, author=author, **details
     )
     # A form that is sent twice would otherwise take two undos.
-    last = Decision.objects.filter(project=entry.project, key=entry.key, undone_at=None).order_by("pk").last()
-    fields = ("action", "target", "value", "spelling", "sentence_id", "pair")
+    last = Decision.objects.filter(project=entry.project, undone_at=None).order_by("pk").last()
+    fields = ("action", "key", "value", "sentence_id", "pair")
     if last and all(getattr(last, name) == getattr(decision, name) for name in fields) and not last.target:
         return last
     decision.save()
@@ -65,11 +65,12 @@ def entries_merge(*, entry: Entry, into: Entry, author: Contributor) -> Decision
 def _split(entry: Entry, name: str, author: Contributor, known_as: Q, **part: Any) -> Decision:
     """To the entry that is known so, or else to a new one of that name."""
     key = key_of(name)
-    if key == entry.key:
-        # "GATE" is to stand apart from "gate".
-        key = f"{key[:60]}-{digest_of(key, name)[:8]}"
     others = Entry.objects.filter(Exists(Pair.objects.filter(entry=OuterRef("pk"))), project=entry.project)
     others = others.exclude(pk=entry.pk).order_by("pk")
+    would_follow = "sentence_id" in part and key in keys_moved(entry.project)
+    if key == entry.key or (would_follow and not others.filter(key=key).exists()):
+        # "GATE" is to stand apart from "gate", and a second sense of "SVM" from its long form.
+        key = f"{key[:60]}-{digest_of(key, name)[:8]}"
     if there := others.filter(key=key).first() or others.filter(known_as).first():
         key, name = there.key, there.name
     return _decide(entry, author, Action.SPLIT, target=key, value=name, **part)

@@ -11,7 +11,7 @@ from extraction.reports.glossary.models import Build
 from extraction.reports.glossary.spellings import digest_of
 
 # Raise it when the rules change what a rebuild gives.
-RULES_VERSION = 4
+RULES_VERSION = 5
 
 
 def basis_of(project: Project) -> str:

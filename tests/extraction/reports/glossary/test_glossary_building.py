@@ -199,3 +199,39 @@ def test_a_decision_made_during_a_rebuild_is_not_lost(project, me):
 
     glossary_refresh(project=project, progress=Meddling())
     assert not me and "a door" in settled(project)["tagger"]
+
+
+def test_an_undone_rename_does_not_live_on_in_a_later_merge_or_move(project, me):
+    renamed = services.entry_rename(entry=entry(project, "tagger"), name="Typo", **me)
+    services.definition_move(pair=Pair.objects.get(definition="a labeller"), name="Typo", **me)
+    services.entries_merge(entry=entry(project, "gate"), into=entry(project, "Typo"), **me)
+    services.decision_undo(decision=renamed, **me)
+    assert len(settled(project)["tagger"]) == 5
+
+
+def test_an_unlinked_entry_takes_a_merged_ones_item_and_can_be_unlinked_again(project, me):
+    for name, item in (("gate", "Q1"), ("tagger", "Q2"), ("tagger", "")):
+        services.entry_link(entry=entry(project, name), item=item, **me)
+    services.entries_merge(entry=entry(project, "gate"), into=entry(project, "tagger"), **me)
+    assert entry(project, "tagger").wikidata == "Q1"
+    services.entry_link(entry=entry(project, "tagger"), item="", **me)
+    assert settled(project) and entry(project, "tagger").wikidata == ""
+
+
+def test_a_moved_definition_follows_an_acronym_to_its_long_form_unless_it_is_a_second_sense(project, lead):
+    me = {"author": lead.contributor}
+    add_marked(project, "One", "An [SVM] is {a classifier}.", "A [machine] is {a separator}.")
+    rebuilt(project)
+    services.definition_move(pair=Pair.objects.get(term="machine"), name="SVM", **me)
+    services.entry_link(entry=entry(project, "SVM"), item="Q282453", **me)
+    add_marked(project, "Two", "We train a support vector machine (SVM).")
+    assert rebuilt(project) == {"support vector machine (SVM)": ["a classifier", "a separator"]}
+    assert Entry.objects.get().wikidata == "Q282453"
+    services.definition_move(pair=Pair.objects.get(term="machine"), name="SVM", **me)
+    assert settled(project) == {"support vector machine (SVM)": ["a classifier"], "SVM": ["a separator"]}
+
+
+def test_a_definition_can_be_moved_to_an_acronym_that_was_split_off(project, me):
+    services.spelling_split(entry=entry(project, "Conditional random fields"), spelling="CRF", **me)
+    services.definition_move(pair=Pair.objects.get(definition="a program"), name="CRF", **me)
+    assert sorted(settled(project)["CRF"]) == ["a labeller", "a program"]
