@@ -5,6 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.labels.disputes import dispute_of
+from annotation.labels.services import sentence_split
 from annotation.labels.services.decisions import answers_reject
 from defreview.jobs.models import Job
 from extraction.reports.glossary import services
@@ -108,6 +109,10 @@ def test_a_bare_sentences_suggestion_is_kept_from_those_who_may_be_asked(client,
     project.save()
     assert "a set with two" not in everything_seen(client, lead, term)
     assert "a set with two" in everything_seen(client, expert, term)
+    services.definition_prefer(pair=Pair.objects.get(), author=expert.contributor)
+    sentence_split(sentence=ring, token=7)
+    assert "a set with two" not in everything_seen(client, lead, term)
+    assert rebuilt(project) == {"ring": ["a set with two"]}
 
 
 def test_a_rejected_answer_leaves_at_once_and_a_chosen_one_stays_blind(
@@ -168,6 +173,16 @@ def test_a_term_is_linked_to_wikidata_also_while_that_is_down(signed_in, project
     assert "resist acceleration" in page and len(wikimedia.requests) == asked
     signed_in.post(f"{term}decide/", {"action": "link"})
     assert entry(project, "Mass").wikidata == ""
+
+
+def test_what_may_hold_a_wide_formula_can_be_scrolled_with_keys(signed_in, project):
+    [sentence, _] = add_marked(project, "One", "Let [$s$] be {the sum $a + b$}.", "A [ring] is {a set}.")
+    rebuilt(project)
+    for address in (TERMS, f"/p/algebra/notation/{sentence.document_id}/"):
+        assert signed_in.get(address).text.count('class="gloss" tabindex="0"') == 1
+    for name, count in (("$s$", 1), ("ring", 0)):
+        page = signed_in.get(f"{TERMS}{entry(project, name).pk}/").text
+        assert page.count('<blockquote tabindex="0">') == count
 
 
 def test_users_text_stays_text(signed_in, project, lead):
