@@ -1,3 +1,5 @@
+from codecs import BOM_UTF8
+from itertools import chain
 from urllib.parse import urlencode
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
@@ -76,7 +78,10 @@ def export(request: HttpRequest, access: Access, format: str) -> StreamingHttpRe
     if format not in EXPORT_FORMATS:
         raise Http404
     download = project_export(access.project, format, _selection(request, access))
-    response = StreamingHttpResponse(download.parts, download.content_type)
+    # A report's table is for a spreadsheet, and without the mark Excel takes it for Windows-1252.
+    is_table = format in REPORT_FORMATS and download.name.endswith(".csv")
+    parts = chain([BOM_UTF8], download.parts) if is_table else download.parts
+    response = StreamingHttpResponse(parts, download.content_type)
     disposition = content_disposition_header(as_attachment=True, filename=download.name)
     response["Content-Disposition"] = disposition or ""
     return response

@@ -183,6 +183,8 @@ def test_a_symbol_that_prose_defines_is_in_the_notation(client, project, lead):
     assert (row["identifier"], row["meaning"], row["status"]) == ("N", "the number of words", "suggested")
     client.force_login(lead)
     assert client.get("/p/algebra/notation/?q=SIZ").context["documents"] == [(sentence.document, 0, 0, 1)]
+    files = [client.get(f"/p/algebra/export/{name}/").getvalue() for name in ("notation", "glossary-skos")]
+    assert [file.decode()[:2] for file in files] == ["\ufeffi", "@p"]
 
 
 def test_an_index_that_prose_does_not_lower_is_the_same_identifier(project):
