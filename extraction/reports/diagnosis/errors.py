@@ -9,6 +9,8 @@ from operator import attrgetter
 from django.db.models import Q
 
 from annotation.corpora.models import Sentence as StoredSentence
+from annotation.corpora.services import batches
+from annotation.gold.ledger import Ledger, ledgers
 from annotation.text.documents import Sentence
 from annotation.text.labels import Labels
 from extraction.reports.models import IdentifierOutcome, Run
@@ -75,6 +77,12 @@ def _texts(run: Run) -> dict[int, str]:
     }
 
 
+def _is_inferred(ledger: Ledger, formula: int, identifier: str) -> bool:
+    """The expert's mark counts even if the words stand in the text, where they then mean something else."""
+    decision = ledger.effective(formula, identifier)
+    return decision is not None and {each["evidence"] for each in decision.definientia} == {"inferred"}
+
+
 def misread_identifiers(run: Run) -> Iterator[Misread]:
     """By the strict policy."""
     rows = run.identifier_outcomes.filter(lenient=False).order_by("pk")
@@ -93,6 +101,7 @@ def misread_identifiers(run: Run) -> Iterator[Misread]:
         grouped[formula, document, title, identifier].append((kind, answer, expected))
         meanings[document].setdefault(identifier, set()).update(filter(None, map(bare_words, expected)))
     texts = _texts(run)
+    gold = {pk: each for some in batches(list(texts)) for pk, each in ledgers(some, run.position).items()}
     for (formula, document, title, identifier), outcomes in grouped.items():
         others = set().union(*(words for name, words in meanings[document].items() if name != identifier))
         expected = outcomes[0][2]
@@ -101,8 +110,10 @@ def misread_identifiers(run: Run) -> Iterator[Misread]:
             for kind, answer, _ in outcomes
             if kind == IdentifierOutcome.Kind.FP
         ]
-        miss = None
+        miss: Kind | None = None
         if any(kind == IdentifierOutcome.Kind.FN for kind, _, _ in outcomes):
             miss = miss_kind(expected, [kind for _, kind in wrong], texts.get(document, ""))
+            if document in gold and _is_inferred(gold[document], formula, identifier):
+                miss = "unstated"
         if wrong or miss:
             yield Misread(formula, title, identifier, expected, wrong, miss)

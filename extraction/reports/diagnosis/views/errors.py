@@ -37,7 +37,7 @@ OF_IDENTIFIERS = {
     "spurious": "An answer that is unlike the gold's, or for an identifier that has no meaning there.",
     "boundary": "An answer that is the gold's with words more or fewer, or in another number.",
     "pairing": "An answer that is the meaning of another identifier of the document.",
-    "unstated": "The gold's words stand nowhere in the document, so they cannot be extracted from it.",
+    "unstated": "The expert marked the meaning as inferred, or its words stand nowhere in the document.",
 }
 
 Report = tuple[dict[str, Any], list[Exhibit]]

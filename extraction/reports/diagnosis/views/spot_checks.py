@@ -67,7 +67,7 @@ def spot_checks(request: HttpRequest, access: Access) -> HttpResponse:
     note = f"Precision is the share of the judged sentences that are definitions. {PUBLISHED_NOTE}"
     context = {
         "size": SIZE,
-        "seed": len(checks),
+        "seed": min(set(range(len(checks) + 1)) - {check.seed for check in checks}),
         "largest_seed": LARGEST_SEED,
         "suggester": suggester_of(access.project),
         "unfinished": next((check for check in checks if check.judged < check.size), None),

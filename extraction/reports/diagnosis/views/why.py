@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotation.corpora.markup import label_highlights, sentence_html
 from annotation.corpora.models import Sentence
+from annotation.corpora.reshaping import successors_of
 from annotation.labels.blindness import still_asked_among
 from annotation.labels.models import Suggestion
 from annotation.labels.sampling import is_bare
@@ -47,6 +48,9 @@ def _answer(access: Access, sentence: Sentence, explanation: Explanation) -> dic
 @project_view()
 def why(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     sentence = sentence_or_404(access, pk)
+    if sentence.retired_at:
+        # Only today's sentences are in the queue, which says what is kept back.
+        return redirect("diagnosis:why", access.project.slug, successors_of(sentence)[0].pk)
     is_kept_back = _is_kept_back(access, sentence)
     explanation = None if is_kept_back else explanation_of(access.project, sentence)
     if "HX-Request" in request.headers:

@@ -2,6 +2,7 @@ import pytest
 
 from annotation.labels.disputes import dispute_of
 from annotation.labels.services import answers_reject
+from extraction.reports.diagnosis.errors import misread_identifiers
 from extraction.reports.identifier_runs import gold_pinned, run_upload
 from extraction.reports.models import Run
 from tests.support.commands import command
@@ -91,7 +92,7 @@ def test_an_identifier_runs_errors_add_up_to_its_scores(
     run = run_upload(gold=gold, name="mine.csv", data=data, by_title=False, user=expert)
 
     client.force_login(expert)
-    with django_assert_max_num_queries(12):
+    with django_assert_max_num_queries(14):
         page = client.get(f"/p/algebra/evaluation/{run.pk}/errors/", {"kind": "unstated"})
     assert counts(page) == {
         "Missed": (0, 1, 1),
@@ -104,3 +105,16 @@ def test_an_identifier_runs_errors_add_up_to_its_scores(
     assert page.context["listed"].rows == [("q", "thermal energy", "heat", "Heat")]
     heat = next(formula for formula in gold.formulae if formula.document.title == "Heat")
     assert f"/gold/formulae/{heat.pk}/?identifier=q" in page.text
+
+
+def test_a_meaning_that_the_expert_inferred_is_not_stated_though_the_text_has_its_words(project, expert):
+    heat = gold_row("Heat", {"q": "heat", "t": "time"})
+    heat["identifiers"][1]["evidence"] = "inferred"
+    add_lines(project, heat)
+    gold = gold_pinned(project, "")
+    data = "".join(f"{formula.qid},Heat,q,cold\n" for formula in gold.formulae.values()).encode()
+    run = run_upload(gold=gold, name="mine.csv", data=data, by_title=False, user=expert)
+    assert {each.identifier: each.miss for each in misread_identifiers(run)} == {
+        "q": "missed",
+        "t": "unstated",
+    }

@@ -86,6 +86,13 @@ def test_verdicts_resume_undo_and_give_precision_whatever_the_model_does_later(
     assert client.get(address).context["exhibits"]["precision"].rows[0][2:4] == (0, None)
 
 
+def test_the_seed_that_is_offered_draws_a_new_sample(client, project):
+    add_definitions(project, 1)
+    for typed, offered in ((1, 0), (0, 2), (3, 2)):
+        start(client, typed)
+        assert client.get(PAGE).context["seed"] == offered
+
+
 def test_no_sample_is_drawn_from_half_the_queue_or_from_nothing(client, project):
     add_sentences(project, THANKS)
     run_queued_jobs()

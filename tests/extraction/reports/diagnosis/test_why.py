@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.labels.services import suggester_set
+from annotation.labels.services import sentence_split, suggester_set
 from defreview.jobs.models import Job
 from tests.support.jobs import run_queued_jobs
 from tests.support.labelling import RING, add_sentences, save, suggest
@@ -64,3 +64,12 @@ def test_a_sentence_that_is_labelled_bare_is_explained_only_after_the_answer(
     assert b"TERM" not in client.get(address(ring), {"download": "report.html"}).getvalue()
     save(ring, annotator)
     assert "<mark" in client.get(address(ring)).text
+
+
+def test_a_split_sentences_explanation_gives_way_to_its_first_parts(client, project, ring):
+    assert "<mark" in asked(client, ring).text
+    project.blind_share = 100
+    project.save()
+    head, _ = sentence_split(sentence=ring, token=7)
+    page = client.get(address(ring), follow=True)
+    assert page.redirect_chain == [(address(head), 302)] and "<mark" not in page.text
