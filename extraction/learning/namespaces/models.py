@@ -54,9 +54,6 @@ class Namespace(models.Model):
     usages = models.JSONField()
     identifier_count = models.PositiveIntegerField()
 
-    # Annotated by `selectors.namespaces_of`.
-    size: int
-
     def __str__(self) -> str:
         return self.name
 

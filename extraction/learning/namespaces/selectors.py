@@ -1,5 +1,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
@@ -14,7 +15,7 @@ from extraction.identifiers.namespace_names import Subject
 from extraction.learning.namespaces.models import Classification, Namespace
 
 
-def namespaces_of(project: Project) -> QuerySet[Namespace]:
+def namespaces_of(project: Project) -> QuerySet[Any]:
     """With the number of their documents that are in use, as `size`."""
     size = Count("documents", filter=Q(documents__state=Document.State.READY))
     return Namespace.objects.filter(survey__project=project).annotate(size=size).order_by("pk")
