@@ -4,6 +4,7 @@ name: defreview
 x-service: &service
   restart: unless-stopped
   logging:
+    driver: json-file
     options: {max-size: 10m, max-file: "5"}
 
 x-site: &site
@@ -43,6 +44,8 @@ services:
   postgres:
     <<: *service
     image: postgres:15
+    # Docker's 64 MB is too little for the parallel queries of a large site.
+    shm_size: 256mb
     environment:
       POSTGRES_USER: defreview
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}

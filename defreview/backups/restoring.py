@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import DataError, IntegrityError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from defreview.backups.archive import CHUNK_BYTES, Manifest, archive_checked, file_member, table_member
@@ -29,18 +29,24 @@ from defreview.backups.schema import (
 )
 from defreview.errors import Refusal
 from defreview.jobs.locks import site_lock
-from defreview.jobs.models import Chunk, Job, Worker
+from defreview.jobs.models import Job
 from defreview.jobs.progress import Progress
 
 TRIES_TO_LOCK = 5
+# A table's name, the id of a job or chunk in it, and the number by which its worker holds it.
+Attempt = tuple[str, int, int]
 
 
-def backup_restore(path: Path, *, replace: bool, progress: Progress, tell: Callable[[str], None]) -> Manifest:
+def backup_restore(
+    path: Path, *, replace: bool, upgrade: bool, progress: Progress, tell: Callable[[str], None]
+) -> Manifest:
+    """Without `upgrade`, the site is left for the release that made the backup."""
     with archive_checked(path, progress.part(0, 0.1)) as (archive, manifest), site_lock(SCHEMA_LOCK):
         present = tables_after(migrations_applied())
         if not replace:
             _require_empty(present)
-        with _files_undone_on_failure() as added, _alone(present):
+        # In this order: a Ctrl-C during the long commit arrives after it, when the files must stay.
+        with _alone(present), _files_undone_on_failure() as added:
             if not replace:
                 _require_empty(present)
             elif holds_data(present):
@@ -48,12 +54,18 @@ def backup_restore(path: Path, *, replace: bool, progress: Progress, tell: Calla
             replaced_files = files_named(present)
             # No id is handed out twice: an open page or a job in hand may still name one of the site's.
             last_ids = {table.name: last_id(table) for table in present}
+            in_hand = _attempts_in_hand(present)
             _tables_drop(present)
             _migrate(manifest.migrations)
             _tables_fill(archive, manifest, last_ids, progress.part(0.3, 0.9))
-            _migrate(migrations_known())
-            emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
-            _jobs_release()
+            if upgrade:
+                _migrate(migrations_known())
+                emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
+            restored = tables_after(migrations_applied())
+            # Again, since a migration may have added a table, or made SQLite forget its count.
+            for table in restored:
+                _ids_skip(table, manifest, last_ids)
+            _jobs_release(restored, in_hand)
             for number, name in enumerate(manifest.files):
                 progress.part(0.9, 1).update(number / len(manifest.files), "Restoring the files")
                 _file_store(archive, name, added)
@@ -131,6 +143,11 @@ def _migrate(wanted: Collection[Migration]) -> None:
     executor.migrate(targets, plan)
 
 
+def _ids_skip(table: Table, manifest: Manifest, last_ids: dict[str, int]) -> None:
+    saved = manifest.tables.get(table.name)
+    last_id_raise(table, max(saved.last_id if saved else 0, last_ids.get(table.name, 0)))
+
+
 def _tables_fill(archive: ZipFile, manifest: Manifest, last_ids: dict[str, int], progress: Progress) -> None:
     done, place = 0, ""
     try:
@@ -143,7 +160,7 @@ def _tables_fill(archive: ZipFile, manifest: Manifest, last_ids: dict[str, int],
                 for stored in lines_insert(table, saved.columns, lines):
                     done += stored
                     progress.update(done / manifest.rows, "Restoring the tables")
-            last_id_raise(table, max(saved.last_id, last_ids.get(table.name, 0)))
+            _ids_skip(table, manifest, last_ids)
         place = ""
         connection.check_constraints()
     except (DataError, IntegrityError, ValueError, TypeError, LookupError) as error:
@@ -152,11 +169,27 @@ def _tables_fill(archive: ZipFile, manifest: Manifest, last_ids: dict[str, int],
         ) from error
 
 
-def _jobs_release() -> None:
+def _attempts_in_hand(tables: Collection[Table]) -> list[Attempt]:
+    held = {"jobs_job": Q(status=Job.Status.RUNNING), "jobs_chunk": Q()}
+    return [
+        (table.name, pk, attempt)
+        for table in tables
+        if table.name in held
+        for pk, attempt in table.model._base_manager.filter(held[table.name]).values_list("pk", "attempt")
+    ]
+
+
+def _jobs_release(tables: Collection[Table], in_hand: Collection[Attempt]) -> None:
     """The workers of that moment are gone, and one that runs now must not finish what was rewound."""
-    Worker.objects.all().delete()
-    Job.objects.filter(status=Job.Status.RUNNING).update(attempt=F("attempt") + 1, lease_until=timezone.now())
-    Chunk.objects.update(attempt=F("attempt") + 1, lease_until=None)
+    rows = {table.name: table.model._base_manager.all() for table in tables}
+    for name, pk, attempt in in_hand:
+        if name in rows:
+            rows[name].filter(pk=pk, attempt__lt=attempt).update(attempt=attempt)
+    rows["jobs_worker"].delete()
+    running = rows["jobs_job"].filter(status=Job.Status.RUNNING)
+    running.update(attempt=F("attempt") + 1, lease_until=timezone.now())
+    if "jobs_chunk" in rows:
+        rows["jobs_chunk"].update(attempt=F("attempt") + 1, lease_until=None)
 
 
 def _is_stored(name: str, member: ZipInfo) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from django.conf import settings
@@ -61,8 +62,11 @@ def migration_named(migrations: Collection[Migration]) -> str:
 
 
 def tables_after(migrations: Collection[Migration]) -> list[Table]:
-    if not migrations:
-        return []
+    return list(_tables_after(frozenset(migrations))) if migrations else []
+
+
+@cache
+def _tables_after(migrations: frozenset[Migration]) -> list[Table]:
     apps = MigrationLoader(None).project_state(sorted(migrations)).apps
     stored = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     return sorted((Table(model) for model in stored if model._meta.managed), key=lambda table: table.name)

@@ -1,16 +1,19 @@
 import json
+import os
 import threading
 import uuid
 import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
+from stat import S_ISDIR
 
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
 from django.core.management import CommandError
-from django.db import connection, connections
+from django.db import OperationalError, connection, connections
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import F
 
 from annotation.corpora.models import Document, Flag, Sentence, SourceFile
 from annotation.exchange.services import source_bytes, source_store
@@ -18,10 +21,13 @@ from defreview.accounts.models import Project, User
 from defreview.accounts.services import project_create
 from defreview.backups import restoring, upgrading
 from defreview.backups.archive import archive_checked
+from defreview.backups.rows import last_id
 from defreview.backups.saving import backup_write
-from defreview.backups.schema import migrations_applied, migrations_known, tables_after
+from defreview.backups.schema import Table, migrations_applied, migrations_known, tables_after
 from defreview.jobs.models import Job
-from defreview.jobs.progress import Progress
+from defreview.jobs.progress import Progress, still_held
+from defreview.jobs.services import job_claim, job_enqueue
+from extraction.learning.kinds import PRELABEL
 from extraction.learning.models import ModelVersion
 from extraction.learning.selectors import usable_archive
 from tests.support.commands import command
@@ -33,6 +39,7 @@ from tests.support.site import Site
 FIRST_RELEASE = Path(__file__).with_name("first-release.zip")
 # Each migration adds to these.
 DJANGOS_OWN = {"auth_permission", "django_content_type"}
+FEW_APPS = ("contenttypes", "auth", "accounts", "jobs")
 ODD = 'Évariste’s \U0001d538 "100%s" \\n\t\r\n\u2028'
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -98,6 +105,7 @@ def test_a_site_comes_back_whole_from_postgresql_by_way_of_sqlite(client, settin
     last_flag = gone.pk
     gone.delete()
     source_store(project=project, name="a.txt", data=bytes(range(256)))
+    waiting = job_enqueue(PRELABEL, project=project)
     before, files = everything(), stored(settings)
 
     command("backup", tmp_path / "site.zip")
@@ -107,6 +115,8 @@ def test_a_site_comes_back_whole_from_postgresql_by_way_of_sqlite(client, settin
         assert other.query("SELECT seq FROM sqlite_sequence WHERE name = 'corpora_flag'") == [(last_flag,)]
         other.run("backup", "site.zip")
 
+    in_hand = job_claim(waiting.pk)
+    next(row for row in before["jobs_job"] if row["id"] == waiting.pk)["attempt"] = in_hand.attempt
     later = project_create(name="Later")
     source_store(project=later, name="b.txt", data=b"later")
     next(iter(files)).write_bytes(b"damaged")
@@ -117,6 +127,7 @@ def test_a_site_comes_back_whole_from_postgresql_by_way_of_sqlite(client, settin
     [set_aside] = (tmp_path / "backups").iterdir()
     assert str(set_aside) in remarks and b"later" in members(set_aside).values()
 
+    assert job_claim(waiting.pk) and not still_held(in_hand)
     assert project_create(name="Next").pk > later.pk
     assert Flag.objects.create(sentence=ring, author=flag.author).pk > last_flag
     client.force_login(lead)
@@ -180,6 +191,9 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(monkeypatch, 
         command("backup", path)
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == {path: good, notes: b"mine"}
 
+    monkeypatch.setattr("os.fsync", lambda descriptor: S_ISDIR(os.fstat(descriptor).st_mode) and full(0))
+    assert "Backed up" in command("backup", path)[0]
+
 
 @pytest.mark.one_database
 def test_a_bad_file_is_refused_before_anything_is_touched(tmp_path, project):
@@ -218,26 +232,60 @@ def test_a_bad_file_is_refused_before_anything_is_touched(tmp_path, project):
     assert Project.objects.get() == project and not (tmp_path / "backups").exists()
 
 
-def test_a_restore_that_fails_at_its_last_file_leaves_the_site_as_it_was(monkeypatch, settings, project):
+def few_apps(parts, manifest):
+    manifest["migrations"] = [each for each in manifest["migrations"] if each[0] in FEW_APPS]
+    tables = manifest["tables"].items()
+    manifest["tables"] = {name: each for name, each in tables if name.startswith((*FEW_APPS, "django_cont"))}
+
+
+def test_a_restore_that_fails_at_its_last_file_leaves_the_site_as_it_was(
+    monkeypatch, settings, tmp_path, project
+):
+    # Migrating is most of the cost, and only PostgreSQL minds that it happens within one transaction.
+    path = FIRST_RELEASE
+    if connection.vendor == "sqlite":
+        path = rewritten(FIRST_RELEASE, tmp_path / "small.zip", few_apps)
+        few = {each for each in migrations_known() if each[0] in FEW_APPS}
+        monkeypatch.setattr(restoring, "migrations_known", lambda: few)
     source_store(project=project, name="a.txt", data=b"mine")
+    job_enqueue(PRELABEL, project=project)
+    Job.objects.update(id=F("id") + 1000)
     before, files, save_file = everything(), stored(settings), default_storage.save
+    last_job = Job.objects.latest("pk").pk
 
     def save_until_full(name, content):
         if "/uploads/" in name:
+            assert last_id(Table(Job)) >= last_job
             raise OSError("No space left on device")
         return save_file(name, content)
 
     monkeypatch.setattr(default_storage, "save", save_until_full)
     with pytest.raises(CommandError, match="No space"):
-        command("restore", FIRST_RELEASE, "--replace")
+        command("restore", path, "--replace")
     assert changed_since(before) == {} and stored(settings) == files
+    assert migrations_applied() == migrations_known()
 
 
-def test_a_site_of_the_first_release_is_backed_up_upgraded_and_opens_whole(client, monkeypatch, tmp_path):
-    with archive_checked(FIRST_RELEASE, Progress()) as (_, released), monkeypatch.context() as stop_there:
-        stop_there.setattr(restoring, "migrations_known", lambda: released.migrations)
-        stop_there.setattr(restoring, "_jobs_release", lambda: None)
-        command("restore", FIRST_RELEASE)
+@pytest.mark.one_database
+def test_a_ctrl_c_during_the_commit_leaves_the_restored_site_its_files(monkeypatch, settings, project):
+    commit = connection.commit
+
+    def interrupted():
+        commit()
+        raise KeyboardInterrupt
+
+    for step in ("_tables_drop", "_migrate", "_tables_fill"):
+        monkeypatch.setattr(restoring, step, lambda *given: None)
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(connection, "commit", interrupted)
+        command("restore", FIRST_RELEASE, "--replace", "--no-upgrade")
+    files = {data for name, data in members(FIRST_RELEASE).items() if name.startswith("files/")}
+    assert set(stored(settings).values()) == files != set()
+
+
+def test_a_site_of_the_first_release_is_backed_up_upgraded_and_opens_whole(client, tmp_path):
+    with archive_checked(FIRST_RELEASE, Progress()) as (_, released):
+        assert "Install the earlier release" in command("restore", FIRST_RELEASE, "--no-upgrade")[1]
     assert migrations_applied() == set(released.migrations) != migrations_known()
 
     exported, remarks = command("export", "algebra")
@@ -274,6 +322,14 @@ def test_upgrades_keep_few_backups_and_stop_if_none_can_be_made(monkeypatch, set
     earlier = [f"before-upgrade-200{year}0101-000000.{year}.zip" for year in range(3)]
     for name in (*earlier, "before-restore-20000101-000000.zip", ".defreview-x.unfinished"):
         (folder / name).touch()
+
+    def failing(*given, **options):
+        raise OperationalError("disk full")
+
+    with monkeypatch.context() as patched, pytest.raises(CommandError, match="disk full"):
+        patched.setattr(upgrading, "call_command", failing)
+        command("export", "algebra")
+    assert len(list(folder.glob("before-upgrade-*"))) == 4
     for day in ("20300101", "20300102"):
         monkeypatch.setattr(upgrading, "dated_name", lambda prefix, day=day: f"{prefix}-{day}.zip")
         command("export", "algebra")

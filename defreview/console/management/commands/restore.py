@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from defreview.backups.restoring import backup_restore
+from defreview.backups.schema import migrations_known
 from defreview.jobs.commands import SiteCommand
 
 
@@ -15,11 +16,20 @@ class Command(SiteCommand):
         parser.add_argument(
             "--replace", action="store_true", help="also if the site has data, which is backed up first"
         )
+        parser.add_argument(
+            "--no-upgrade", action="store_true", help="leave it for the release that the backup is from"
+        )
 
     def run(self, **options: Any) -> None:
         manifest = backup_restore(
-            options["file"], replace=options["replace"], progress=self.progress, tell=self.remark
+            options["file"],
+            replace=options["replace"],
+            upgrade=not options["no_upgrade"],
+            progress=self.progress,
+            tell=self.remark,
         )
         for name in manifest.missing_files:
             self.remark(f"The stored file {name} was missing when the backup was made.")
+        if set(manifest.migrations) != migrations_known() and options["no_upgrade"]:
+            self.remark("Install the earlier release now. Starting this one would upgrade the site again.")
         self.say(f"Restored {manifest}, as they were at {manifest.created_at}.")
