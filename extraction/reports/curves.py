@@ -109,7 +109,8 @@ def learning_curve(
 def verdict(last: Point) -> str:
     """What the last doubling of the labels says about the next."""
     low, high = last.gain_interval or (-1, 1)
-    if high < WORTHWHILE:
+    # A model that finds nothing yet has gained nothing either.
+    if high < WORTHWHILE and last.interval[0] > 0:
         return "More labelling no longer pays"
     if low > 0:
         return "More labelling still pays" if (last.gain or 0) >= WORTHWHILE else "More labelling pays little"

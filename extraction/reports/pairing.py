@@ -16,6 +16,7 @@ from extraction.reports.selectors import resampled_with
 from extraction.reports.summaries import LEVELS
 from extraction.reports.tallies import MACRO, grouped, pooled, triples
 from extraction.scoring.intervals import Classes, intervals_of
+from extraction.terms.crf import ORACLE
 
 # The levels whose F1 each measure is the mean of. The first measure decides.
 MEASURES: Mapping[str, Mapping[str, Sequence[str]]] = {
@@ -86,6 +87,8 @@ class Pairing:
         measures = dict(MEASURES[self.first.task])
         if not all("overlap" in run.scores for run in (self.first, self.second)):
             measures.pop(LEVELS["overlap"], None)
+        if _is_told_the_terms(self.first, self.second):
+            measures = {"Definition F1": ("definition",)}
         levels = list(dict.fromkeys(level for own in measures.values() for level in own))
         indices = [list(map(levels.index, own)) for own in measures.values()]
         firsts = grouped((item.group, item.first.counts) for item in self.items)
@@ -102,11 +105,20 @@ def _mean_f1(classes: Classes, indices: Sequence[int]) -> float:
     return fmean(pooled(classes[index]).f1 for index in indices)
 
 
+def _is_told_the_terms(*runs: Run) -> bool:
+    return any(run.task == Task.TERMS and run.model == ORACLE for run in runs)
+
+
 def _sentences(first: Run, second: Run) -> Pairing:
+    level = "definition" if _is_told_the_terms(first, second) else ""
+
+    def counted(counts: Mapping[str, int]) -> Counter[str]:
+        return Counter({name: count for name, count in counts.items() if name.startswith(level)})
+
     group = resampled_with(first if first.folded == "documents" else second)
     ours, theirs = (
         {
-            sentence: (unit, set(Labels.from_json(expected).spans), Side(Counter(counts), pk))
+            sentence: (unit, set(Labels.from_json(expected).spans), Side(counted(counts), pk))
             for sentence, unit, expected, counts, pk in run.sentence_outcomes.order_by("pk").values_list(
                 "sentence", group, "expected", "counts", "pk"
             )

@@ -27,10 +27,10 @@ from extraction.reports.run_exhibits import (
     Cells,
     address_of,
     cells,
+    fair_scores,
     score_chart,
 )
-from extraction.reports.summaries import RATIOS, Scores, dashed, looked_up
-from extraction.terms.crf import ORACLE
+from extraction.reports.summaries import RATIOS, dashed, looked_up
 
 
 def _ratios(*levels: str) -> dict[str, str]:
@@ -75,11 +75,6 @@ _LAYOUTS = {
         f"and its namespaces are from all of Wikipedia. {FIRST_FIVE_NOTE}",
     ),
 }
-
-
-def _fair_scores(run: Run) -> Scores:
-    """The oracle is told the terms, so only its definitions are scored."""
-    return {"definition": run.scores["definition"]} if run.model == ORACLE else run.scores
 
 
 @dataclass(frozen=True)
@@ -133,7 +128,7 @@ class Filled:
             Bar(row.name, value, looked_up(run.scores, interval), looked_up(row.scores, measure))
             for row in table.rows
             if (run := self.run_of(row.recipe))
-            and (value := looked_up(_fair_scores(run), measure)) is not None
+            and (value := looked_up(fair_scores(run), measure)) is not None
         ]
         headings = [
             "System",
@@ -154,7 +149,7 @@ class Filled:
             run = self.run_of(row.recipe)
             line = self._named(row, run)
             if run:
-                line += cells(_fair_scores(run), layout.columns, address_of(self.project, run))
+                line += cells(fair_scores(run), layout.columns, address_of(self.project, run))
                 if (untuned := self.run_of(with_paper_settings(row))) and untuned.position == run.position:
                     line.append(Linked(untuned.scores["f1"], address_of(self.project, untuned)))
             yield line

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
+from annotation.gold.models import Change
 from annotation.gold.selectors import documents_with_gold
 from defreview.accounts.models import Project, User
 from defreview.errors import Refusal
@@ -79,7 +80,14 @@ def paper_reproduce(
     syntax = syntax_chosen(project, parser, progress)
     conditions = replace(conditions_of(project, paper.method, gold_version), size=size, parser=syntax.key)
     runs = dict(runs_for(project, paper, folds, conditions))
-    fresh = {recipe for recipe, run in runs.items() if conditions.hold_for(run) or run.created_at >= since}
+
+    def is_recent(run: Run) -> bool:
+        # Another job may have made it, with another parser or against another version of the gold.
+        is_alike = run.position == conditions.position if gold_version else run.position >= gold_then
+        return run.created_at >= since and run.parser == syntax.key and is_alike
+
+    gold_then = _gold_sequence_at(project, since) if gold else 0
+    fresh = {recipe for recipe, run in runs.items() if conditions.hold_for(run) or is_recent(run)}
     # The feature ranking's runs are made together, as they share most of their work.
     steps = [[recipe] for recipe in paper.recipes if not recipe.features]
     steps += filter(None, [[recipe for recipe in paper.recipes if recipe.features]])
@@ -114,6 +122,11 @@ def paper_reproduce(
     if not (fresh or has_made_one):
         raise Refusal(refusals[0])
     return Reproduction(runs, conditions, refusals, is_finished=True)
+
+
+def _gold_sequence_at(project: Project, moment: datetime) -> int:
+    changes = Change.objects.filter(project=project, created_at__lt=moment).order_by("sequence")
+    return changes.values_list("sequence", flat=True).last() or 0
 
 
 def _features_rank(

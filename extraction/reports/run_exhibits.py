@@ -27,6 +27,7 @@ from extraction.reports.summaries import (
 )
 from extraction.reports.tallies import grouped, triples
 from extraction.scoring.intervals import f1_interval
+from extraction.terms.crf import ORACLE
 
 Cells = list[Cell | Linked]
 # Headings, and the paths of their figures in a run's scores.
@@ -64,6 +65,11 @@ IDENTIFIER_NOTE = (
 
 def address_of(project: Project, run: Run) -> str:
     return reverse("reports:run", args=[project.slug, run.pk])
+
+
+def fair_scores(run: Run) -> Scores:
+    """The oracle is told the terms, so only its definitions are scored."""
+    return {"definition": run.scores["definition"]} if run.model == ORACLE else run.scores
 
 
 def cells(scores: Scores, columns: Mapping[str, str], address: str = "") -> Cells:
@@ -110,11 +116,11 @@ def runs_exhibits(project: Project, listed: Sequence[Run]) -> Iterator[Exhibit]:
         for run in runs:
             address = address_of(project, run)
             name = Linked(f"{run.pk}: {run.title}", address)
-            rows.append([name, _scored_on(run), *cells(run.scores, columns, address)])
+            rows.append([name, _scored_on(run), *cells(fair_scores(run), columns, address)])
         if published := published_beside(runs):
             rows += ([name, "published", *cells(scores, columns)] for name, scores in published.rows)
             note = f"{note} {published.caveat}"
-        bars = [Bar(f"{run.pk}: {run.title}", *main_score(run.scores)) for run in runs]
+        bars = [Bar(f"{run.pk}: {run.title}", *main_score(run.scores)) for run in runs if run.model != ORACLE]
         chart = score_chart(f"{measure} of each run", bars if len(bars) > 1 else [])
         yield Exhibit(task.value, title, ["Run", "Scored on", *columns], rows, note, chart)
 

@@ -102,8 +102,9 @@ def random_sample(run: Run) -> Sample | None:
 
 
 def run_to_doubt_by(project: Project) -> Run | None:
-    """The latest whole run of a model that measures its confidence."""
-    return runs_of(project).filter(task=TERMS.task, model__in=TERMS.trained, only_folds=None).first()
+    """The latest whole run of a model that measures its confidence, with all its features if there is one."""
+    whole = runs_of(project).filter(task=TERMS.task, model__in=TERMS.trained, only_folds=None)
+    return whole.filter(without=[]).first() or whole.first()
 
 
 def curated_since(run: Run) -> int:

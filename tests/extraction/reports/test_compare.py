@@ -100,6 +100,18 @@ def test_term_runs_are_compared_on_the_sentences_that_both_have(
     )
 
 
+def test_the_oracle_gets_no_credit_for_the_terms_that_it_is_told(client, project, evaluate):
+    add_lines(project, *labelled_rows(12))
+    crf, oracle = evaluate("crf-single"), evaluate("crf-oracle")
+    crf.sentence_outcomes.update(counts={"term-fn": 1, "definition-tp": 2})
+    oracle.sentence_outcomes.update(counts={"term-tp": 1, "definition-tp": 2})
+    page = client.get(PAGE)
+    assert "cannot be told from" in page.text and page.context["counts"] == {"won": 0, "lost": 0}
+    listed = client.get("/p/algebra/evaluation/").context["exhibits"]["terms"]
+    assert [row[listed.headings.index("Macro")] for row in listed.rows] == [None, 1]
+    assert "oracle" not in listed.chart
+
+
 def test_an_identifier_is_won_by_the_run_that_alone_finds_it(client, project, lead, evaluate):
     add_lines(
         project,

@@ -30,6 +30,10 @@ def test_the_verdict_follows_the_interval_of_the_last_gain(gain, interval, words
     assert words in verdict(Point(100, 0.5, (0.4, 0.6), gain, interval))
 
 
+def test_a_model_that_finds_nothing_yet_is_no_reason_to_stop():
+    assert "may or may not" in verdict(Point(20, 0.0, (0.0, 0.0), 0.0, (0.0, 0.0)))
+
+
 def test_the_job_draws_a_curve_and_the_page_notices_new_labels(client, project, lead, settings):
     settings.PARSER = "none"
     add_lines(project, *labelled_rows(20))

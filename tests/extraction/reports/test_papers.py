@@ -2,12 +2,15 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 from django.core.management import CommandError
+from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from annotation.corpora.models import Sentence
+from annotation.gold.services import version_create
 from defreview.jobs import progress
 from defreview.jobs.models import Job
 from defreview.jobs.runner import job_run
@@ -15,7 +18,10 @@ from extraction.identifiers import cross_validate
 from extraction.reports import identifier_runs, namespace_runs, reproducing, term_runs
 from extraction.reports.merit import try_features
 from extraction.reports.models import Run
-from extraction.reports.published import JIN_3, SCHUBOTZ_1, SCHUBOTZ_2
+from extraction.reports.papers import LINKING, SCHUBOTZ
+from extraction.reports.published import JIN_3, SCHUBOTZ_1, SCHUBOTZ_2, Row
+from extraction.reports.recipes import Recipe
+from extraction.reports.selectors import run_to_doubt_by
 from extraction.terms.features import feature_classes
 from tests.support.commands import command
 from tests.support.corpus import definition_row, gold_row, labelled_rows
@@ -65,6 +71,7 @@ def test_a_run_is_reused_until_its_labels_or_features_change(client, project, si
     first = Run.objects.get().pk
     for options in (["--folds", 3], ["--folds", 2, "--only-folds", 1], ["--folds", 2, "--without", "FC2"]):
         command("evaluate", "algebra", "--model", "crf", *options)
+    assert run_to_doubt_by(project).pk == first + 1
     row = table_4()
     assert (row["run"], row["published"]["sentence"]["f1"]) == (first, 0.85)
     changes = [
@@ -131,6 +138,21 @@ def test_rows_that_cannot_be_made_are_named_and_the_others_open(
     count = Run.objects.count()
     assert "PM" in command("reproduce", "algebra", "schubotz-2017")[0]
     assert Run.objects.count() == count
+
+
+def test_runs_against_another_gold_do_not_count_however_new(project, lead, signed_in):
+    add_lines(project, *(gold_row(noun, {"p": noun, "m": "mass"}) for noun in NOUNS[:2]))
+    version_create(project=project, name="first", author=lead.contributor)
+    add_lines(project, gold_row(NOUNS[2], {"p": "weight", "m": "mass"}))
+    table = replace(LINKING, rows=[Row("PM", Recipe("pm", tuned=False), {})])
+    given = {"paper": replace(SCHUBOTZ, tables=[table]), "folds": 2, "since": timezone.now()}
+    for versions in (("first", ""), ("", "first")):
+        Run.objects.all().delete()
+        for version in versions:
+            reproducing.paper_reproduce(
+                project=project, gold_version=version, progress=progress.Progress(), **given
+            )
+        assert sorted(Run.objects.values_list("size", flat=True)) == [2, 3]
 
 
 def test_merit_finds_the_features_that_tell_and_all_of_them_are_the_papers_svm():
