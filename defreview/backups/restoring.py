@@ -9,7 +9,7 @@ from zipfile import ZipFile, ZipInfo
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import DataError, IntegrityError, OperationalError, connection, transaction
+from django.db import DatabaseError, DataError, IntegrityError, OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import F, Q
 from django.utils import timezone
@@ -46,7 +46,7 @@ def backup_restore(
         if not replace:
             _require_empty(present)
         # In this order: a Ctrl-C during the long commit arrives after it, when the files must stay.
-        with _alone(present), _files_undone_on_failure() as added:
+        with _first_cause_told(), _alone(present), _files_undone_on_failure() as added:
             if not replace:
                 _require_empty(present)
             elif holds_data(present):
@@ -91,6 +91,20 @@ def _set_aside(progress: Progress, tell: Callable[[str], None]) -> None:
         path = path.with_stem(f"{path.stem}+")
     backup_write(path, progress)
     tell(f"What the site held until now is in {path}")
+
+
+@contextmanager
+def _first_cause_told() -> Iterator[None]:
+    """On a full disk SQLite ends the transaction, and each step that tidies up then fails in other words."""
+    try:
+        yield
+    except DatabaseError as error:
+        first, earlier = error, error.__context__
+        while earlier:
+            first, earlier = earlier if isinstance(earlier, DatabaseError) else first, earlier.__context__
+        raise Refusal(
+            f"The restore failed: {str(first).strip()}. See that the disk has room, and restore again."
+        ) from error
 
 
 @contextmanager

@@ -267,6 +267,19 @@ def test_a_restore_that_fails_at_its_last_file_leaves_the_site_as_it_was(
 
 
 @pytest.mark.one_database
+def test_a_restore_names_the_first_of_a_chain_of_failures(monkeypatch):
+    def full(tables):
+        try:
+            raise OperationalError("database or disk is full")
+        finally:
+            connection.cursor().execute("RELEASE SAVEPOINT gone")
+
+    monkeypatch.setattr(restoring, "_tables_drop", full)
+    with pytest.raises(CommandError, match="failed: database or disk is full"):
+        command("restore", FIRST_RELEASE)
+
+
+@pytest.mark.one_database
 def test_a_ctrl_c_during_the_commit_leaves_the_restored_site_its_files(monkeypatch, settings, project):
     commit = connection.commit
 
