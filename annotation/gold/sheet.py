@@ -106,15 +106,22 @@ def _tex_pieces(tex: str, identifiers: list[str]) -> list[list[str | None]]:
     return [*pieces, [tex[done:], None]]
 
 
+def _offers_for(formula: Formula, keys: set[str]) -> Offers:
+    """Only these identifiers' lists are read: all of a long paper's take megabytes."""
+    lists = CandidateList.objects.filter(document=formula.document)
+    wanted = [pk for pk, name in lists.values_list("pk", "identifier") if identifier_key(name) in keys]
+    return Offers(lists.filter(pk__in=wanted))
+
+
 def sheet_json(formula: Formula) -> Json:
     document = formula.document
     # Read first: a change that slips in afterwards then counts as not seen.
     seen = gold_sequence(document.project)
     ledger = ledger_of(document.pk)
-    offers = Offers(CandidateList.objects.filter(document=document))
     fids = dict(document.formulae.values_list("pk", "fid"))
     decisions = decisions_json(formula, ledger)
     rows = decisions["rows"]
+    offers = _offers_for(formula, {identifier_key(row["identifier"]) for row in rows})
     for row in rows:
         decided = _distinct(list(_from_other_formulae(formula, row["identifier"], ledger, fids)))
         proposed = map(_candidate, offers.ranked(row["identifier"], formula.fid))

@@ -46,8 +46,10 @@ def inferred(reading: Reading, identifier: str, formula: Formula | None, home: i
                     "formula: rank": float(rank),
                 }
                 yield Sighting(wording, features | presence(reading, wording, home), inferred_from=reason)
-    if wording := CONSTANTS.get(key):
-        yield Sighting(wording, {"formula: constant": 1.0}, inferred_from="the constant's usual symbol")
+    if key in CONSTANTS:
+        yield Sighting(
+            CONSTANTS[key], {"formula: constant": 1.0}, inferred_from="the constant's usual symbol"
+        )
     for custom in customs_of(identifier):
         features = {
             "notation: offered": 1.0,
@@ -91,8 +93,9 @@ def _from_nearby(reading: Reading, identifier: str, home: int, is_subject: bool)
     """Phrases around the formula that its letter abbreviates, or that lead up to its left side."""
     found = []
     for distance in sorted(range(-NEARBY_SENTENCES, NEARBY_SENTENCES + 1), key=abs):
-        passage = reading.passages.get(home + distance)
-        for naming in passage.namings[:PHRASES_OF_A_SENTENCE] if passage else ():
+        if not (passage := reading.passages.get(home + distance)):
+            continue
+        for naming in passage.namings[:PHRASES_OF_A_SENTENCE]:
             if naming.kind == "described":
                 continue
             features = {"topic: nearby": 1.0, "topic: distance": abs(distance), f"phrase: {naming.kind}": 1.0}

@@ -103,7 +103,7 @@ def _entries(table: str) -> dict[str, list[str]]:
 
 
 def _customs() -> dict[str, list[Custom]]:
-    customs = defaultdict(list)
+    customs: dict[str, list[Custom]] = defaultdict(list)
     for field, table in _FIELDS.items():
         for name, wordings in _entries(table).items():
             customs[name] += [Custom(wording, field, rank) for rank, wording in enumerate(wordings)]

@@ -157,8 +157,10 @@ class Passage:
             extents |= dict.fromkeys(range(*group.span()), group.span())
         for token, rest in by_token.items():
             for mention, role in rest:
-                extent = extents.get(token)
-                yield Spot(mention, "inside" if extent else role, extent or (token, token + 1), 0, 1)
+                is_inside = token in extents
+                yield Spot(
+                    mention, "inside" if is_inside else role, extents.get(token, (token, token + 1)), 0, 1
+                )
 
     def _sign(self, token: int) -> str:
         """One letter for each token, so that a pattern's offsets are token indices."""

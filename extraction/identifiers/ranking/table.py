@@ -72,7 +72,7 @@ class Table:
         """Each row's probability within its question."""
         scores = self.rows @ (self.blocks @ weights)
         masses = np.exp(scores - np.maximum.reduceat(scores, self.starts)[self.question]) + 1e-300
-        return masses / np.add.reduceat(masses, self.starts)[self.question]
+        return np.asarray(masses / np.add.reduceat(masses, self.starts)[self.question])
 
     def pooled(self, shares: Array) -> Array:
         """Each wording's probability, at its first row. Silence has none."""
@@ -94,7 +94,5 @@ class Table:
             return moves @ moves / 2 - counted @ np.log(won), moves + scale * slope
 
         options = {"maxiter": MOST_STEPS, "ftol": 1e-5}
-        return (
-            start
-            + scale * minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options).x
-        )
+        found = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options)
+        return np.asarray(start + scale * found.x)

@@ -244,7 +244,8 @@ def test_the_linker_retrains_from_the_gold_and_prelabels_every_formula(project, 
         "energy",
     ]
     rows = [gold_row(f"D{n}", {"x": names[n % 10], "y": names[(n + 3) % 10]}) for n in range(10)]
-    rows = [row | {"text": row["text"][:-1] + ", as in figure $x$ and table $y$."} for row in rows]
+    rows = [row | {"text": row["text"].replace("is the", "tracks the")} for row in rows]
+    rows = [row | {"text": row["text"][:-1] + ", as in panel $x$ and chart $y$."} for row in rows]
     *_, new = add_lines(project, *rows, {"text": gold_row("", {"q": "torque", "r": "width"})["text"]})
     run_queued_jobs()
     assert str(live_version(project, "identifiers")) == "linker v1"
