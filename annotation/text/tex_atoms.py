@@ -100,10 +100,13 @@ class _Reader:
     def sequence(self, depth: int, *, switched: bool = False) -> list[Atom]:
         atoms = []
         while self.ahead not in ("", "}") and not (switched and self.ahead in _ENDS_A_SWITCH):
-            atom = Atom(GROUP, self.end, self.end) if self.ahead in ("_", "^") else self.base(depth)
+            atom = self.base_or_nothing(depth)
             self.add_scripts(atom, depth)
             atoms.append(atom)
         return atoms
+
+    def base_or_nothing(self, depth: int) -> Atom:
+        return Atom(GROUP, self.end, self.end) if self.ahead in ("_", "^") else self.base(depth)
 
     def base(self, depth: int) -> Atom:
         if depth > MAX_DEPTH:
@@ -137,7 +140,7 @@ class _Reader:
                 atom.scripts += _primes(_PRIMES[self.take().symbol], self.end)
             elif self.ahead in ("_", "^"):
                 kind: Literal["_", "^"] = "_" if self.take().symbol == "_" else "^"
-                script = self.base(depth + 1)
+                script = self.base_or_nothing(depth + 1)
                 members = script.members
                 if kind == "^" and {member.symbol for member in members} == {r"\prime"}:
                     atom.scripts += _primes(len(members), self.end)

@@ -43,5 +43,10 @@ def test_a_name_in_a_formula_that_breaks_off_is_whole():
     )
 
 
+def test_a_doubled_underscore_is_no_subscript_itself():
+    assert find_identifiers("x__i") == ("x_{i}",)
+    assert normalise_identifier("x_{a__b}") == normalise_identifier("x_{a_{}_{b}}") == "x_{a_{}_{b}}"
+
+
 def test_dollars_and_spaces_around_an_identifier_go_in_one_step():
     assert normalise_identifier("$ $x_i$ $") == "x_{i}"
