@@ -10,7 +10,7 @@ from stat import S_ISDIR
 import pytest
 from django.apps import apps
 from django.core.files.storage import default_storage
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection, connections
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import F
@@ -173,11 +173,14 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_save(tmp_path, project):
 
 
 @pytest.mark.one_database
-def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(monkeypatch, tmp_path, project):
+def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(capsys, monkeypatch, tmp_path, project):
     source = source_store(project=project, name="a.txt", data=b"text")
     default_storage.delete(source.file.name)
     path, notes = tmp_path / "out.zip", tmp_path / "notes.txt"
-    assert f"{source.file.name} is missing" in command("backup", path)[1]
+    with pytest.raises(CommandError, match="lacks the stored files"):
+        call_command("backup", path)
+    assert f"{source.file.name} is missing" in capsys.readouterr().err
+    source.delete()
     good = path.read_bytes()
     notes.write_text("mine")
     with pytest.raises(CommandError, match="is not a backup, so it stays"):

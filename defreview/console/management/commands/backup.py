@@ -33,3 +33,6 @@ class Command(SiteCommand):
         for name in manifest.missing_files:
             self.remark(f"The stored file {name} is missing, so the backup lacks it too.")
         self.say(f"Backed up {manifest} to {path}")
+        if manifest.missing_files:
+            # So that a scheduled backup which looks in the wrong place does not pass for a good one.
+            raise Refusal("The backup lacks the stored files named above. Check DEFREVIEW_FILES.")

@@ -23,7 +23,7 @@ class Command(SiteCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
-        parser.add_argument("--model", metavar="NAME", help="default: the live ones, or else crf and svm")
+        parser.add_argument("--model", metavar="NAME", help="default: the live ones, or else crf and linker")
         parser.add_argument(
             "--start-from",
             metavar="OTHER",
