@@ -144,6 +144,7 @@ class Bench:
                 self.prelabel_seconds(other)
                 self.until_idle(other)
                 shared[count] = self.prelabel_seconds(project)
+            print(f"{count} at a time: parser {bare[count]:.1f} s, workers {shared[count]:.1f} s", flush=True)
         print(f"{len(sentences):,} sentences")
         print(f"bare parser: {one_and_two(bare)}")
         print(f"workers: {one_and_two(shared)}")
