@@ -15,12 +15,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import django
 from django.core.management import call_command
 from label_studio_server import label_studio
+from processor_time import processor_seconds
 
 from annotation.formats import Record, read_records, write_records
 from annotation.formats.label_studio import LABELLING_CONFIG
@@ -79,11 +81,7 @@ def in_label_studio(program: Path, records: list[Record]) -> tuple[dict[str, Cos
     costs: dict[str, Cost] = {}
     given = b"".join(write_records(records, "label-studio"))
     with label_studio(program) as peer:
-
-        def cpu() -> float:
-            ticks = Path(f"/proc/{peer.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-            return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-
+        cpu = partial(processor_seconds, peer.pid)
         print(f"Label Studio {peer.version()}")
         project = peer.create_project("W00", LABELLING_CONFIG)
         with timed(costs, "import", cpu):
