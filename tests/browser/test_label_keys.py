@@ -1,9 +1,10 @@
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from annotation.corpora.models import Flag
-from annotation.labels.models import Annotation
-from annotation.labels.services import phrases_store, suggester_set
+from annotation.labels.models import Annotation, Claim
+from annotation.labels.services import phrases_store, queue_claim, suggester_set
 from annotation.text.labels import FarLink, Labels
 from tests.support.editor import (
     expect_pairs,
@@ -14,6 +15,7 @@ from tests.support.editor import (
     press,
 )
 from tests.support.labelling import FIELD, RING, THANKS, add_sentences, revisions, suggest, training_data
+from tests.support.oversight import team
 
 RING_PAIR = ["term: ring", "definition: a set with two operations"]
 
@@ -178,6 +180,26 @@ def test_a_save_tells_the_page_of_a_new_model(label, project):
     page.evaluate("new Promise(requestAnimationFrame)")
     press(page, "Enter")
     expect_pairs(page, "set no definition linked")
+
+
+def test_after_a_break_the_page_drops_the_sentences_that_others_have_taken(page_for, project, annotator):
+    rows = add_sentences(project, *(f"A ring is set {number} here." for number in range(7)))
+    for row in rows:
+        suggest(row, "ring")
+    page = page_for(annotator)
+    page.clock.install()
+    open_label(page, project)
+    page.clock.fast_forward("20:00")
+    Claim.objects.update(expires_at=timezone.now())
+    (bob,) = team(project, "bob")
+    assert queue_claim(project=project, contributor=bob.contributor, count=4) == [row.pk for row in rows[:4]]
+    # The page's own timer would wait 20 seconds.
+    with page.expect_request("**/next/", timeout=15_000) as asked:
+        press(page, "Enter")
+    asked.value.response().finished()
+    page.evaluate("new Promise(requestAnimationFrame)")
+    press(page, "Enter")
+    expect_sentence(page, rows[4])
 
 
 def test_splitting_and_joining_keep_unsaved_marks_and_can_be_undone(label, project):

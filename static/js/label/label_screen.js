@@ -30,6 +30,8 @@ let ahead = [];
 let editions = {};
 // The version of the model that suggests now, as the last save was told.
 let suggester = null;
+// By the wall clock, which goes on while the machine sleeps.
+let renewedAt = 0;
 let isFetching = false;
 let mustFetchAgain = false;
 let waits = 0;
@@ -66,7 +68,9 @@ function goTo(place) {
   position = place - forgotten;
   waits = 0;
   showCurrent();
-  if (ahead.length < FEWEST_AHEAD || editor.sheet.isPending || ahead.some(isOutdated)) fetchAhead();
+  // After a break, others may have taken what is ahead.
+  const wasAway = Date.now() - renewedAt > AWAY_SECONDS * 1000;
+  if (wasAway || ahead.length < FEWEST_AHEAD || editor.sheet.isPending || ahead.some(isOutdated)) fetchAhead();
 }
 
 function isOutdated({ isPending, card }) {
@@ -122,6 +126,7 @@ function take(reply) {
   const before = sheet && JSON.stringify(sheet.card);
   editor.desk.take(reply.cards, sheet);
   ({ editions } = reply);
+  renewedAt = Date.now();
   // A reply that was overtaken by a split or a join still names the old sentence.
   const isNew = (candidate) => !trail.some((seen) => seen.overlaps(candidate));
   ahead = reply.sentences.map((id) => editor.desk.get(id)).filter(isNew);
