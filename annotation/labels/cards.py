@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.urls import reverse
 
 from annotation.corpora.markup import label_highlights, sentence_html
@@ -150,14 +150,19 @@ def cards_around(access: Access, sentences: Collection[int]) -> list[Card]:
 
 
 @prepared
-def _edition_parts(sentences: Collection[int]) -> QuerySet[Sentence, tuple[Any, ...]]:
+def _edition_parts(contributor: int, sentences: Collection[int]) -> QuerySet[Sentence, tuple[Any, ...]]:
     rows = Sentence.objects.filter(pk__in=sentences)
-    return rows.values_list("pk", "document__revision", "suggestion", "suggestion__stamp", "phrases")
+    parts = rows.values_list("pk", "document__revision", "suggestion", "suggestion__stamp", "phrases")
+    return parts.annotate(own=Count("annotations", filter=Q(annotations__contributor=contributor)))
 
 
-def editions_of(sentences: Collection[int]) -> dict[int, str]:
-    """An open sentence's edition changes with its neighbours, its suggestion and its parse."""
-    return {pk: ":".join(map(str, parts)) for pk, *parts in _edition_parts(sentences)}
+def editions_of(access: Access, sentences: Collection[int]) -> dict[int, str]:
+    """An open sentence's edition changes with its neighbours, its suggestion, its parse and the blind share.
+
+    So it does with each of the person's own revisions, which may be a conflict or have been sent back.
+    """
+    rows = _edition_parts(access.contributor.pk, sentences)
+    return {pk: ":".join(map(str, [*parts, access.project.blind_share])) for pk, *parts in rows}
 
 
 def cards_json(access: Access, cards: Sequence[Card]) -> list[dict[str, Any]]:

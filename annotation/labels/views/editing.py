@@ -69,7 +69,7 @@ def next_cards(request: HttpRequest, access: Access) -> HttpResponse:
     known = dict(zip(wanted["held"], wanted.pop("editions"), strict=False))
     claimed = services.queue_claim(project=project, contributor=contributor, **wanted)
     # Read before the cards, so that no card is older than its edition says.
-    editions = editions_of(claimed)
+    editions = editions_of(access, claimed)
     cards = cards_around(access, [pk for pk in editions if editions[pk] != known.get(pk)])
     claimed = [pk for pk in claimed if pk in editions]
     reply: Json = {"sentences": claimed, "editions": editions, "cards": cards_json(access, cards)}

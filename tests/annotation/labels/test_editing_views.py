@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from annotation.corpora.models import Flag
 from annotation.corpora.services import document_announce
 from annotation.labels.models import Annotation, QueueItem
-from annotation.labels.services import phrases_store, suggester_set
+from annotation.labels.services import phrases_store, sentence_split, suggester_set
 from annotation.text.labels import FarLink, Labels
 from defreview.console.services import project_archive
 from tests.support.labelling import (
@@ -206,3 +206,29 @@ def test_a_held_card_is_sent_again_only_when_it_has_changed(client, project, me)
     assert (sent_again(), sent_again()) == ([0, 1, 3, 4], [])
     document_announce(rows[0].document)
     assert sent_again() == [0, 1, 2, 3, 4]
+
+
+def card_sent_again(client, project, reply):
+    """The one that the page holds from that reply, if the server sends it again."""
+    held = {"held": reply["sentences"], "editions": list(reply["editions"].values())}
+    cards = fetch(client, project, **held).json()["cards"]
+    return next((card for card in cards if card["id"] in reply["sentences"]), None)
+
+
+def test_a_held_card_is_sent_again_with_a_conflict_of_ones_own(client, project, me, lead, rows):
+    sentence_split(sentence=rows[0], token=5)
+    reply = fetch(client, project).json()
+    # Saves that waited in outboxes while the sentence was split.
+    save(rows[0], lead, "ring")
+    assert card_sent_again(client, project, reply) is None
+    save(rows[0], me, "ring")
+    assert len(card_sent_again(client, project, reply)["conflicts"]) == 1
+
+
+def test_a_held_card_loses_its_suggestion_when_it_falls_into_the_blind_share(client, project, me, rows):
+    suggest(rows[0], "ring")
+    reply = fetch(client, project).json()
+    project.blind_share = 100
+    project.save()
+    card = card_sent_again(client, project, reply)
+    assert (card["bare"], card["suggestion"]) == (True, None)
