@@ -7,10 +7,13 @@ from importlib import import_module
 from django.apps import apps
 from django.db import connection
 
+from annotation.corpora.models import Document
 from annotation.corpora.selectors import sentences_in_use, sentences_of
+from annotation.corpora.services import document_purge, document_set_state
 from annotation.labels import services
 from annotation.labels.cards import cards_of
 from annotation.labels.disputes import dispute_of
+from annotation.labels.head import FIRST_PLACE
 from annotation.labels.models import QueueItem, Tally
 from annotation.labels.offers import open_to, sentences_free, waiting_for
 from annotation.labels.selectors import (
@@ -20,10 +23,11 @@ from annotation.labels.selectors import (
     label_counts,
     queue_open,
 )
+from annotation.labels.services.ordering import head_set
 from annotation.text.labels import Labels, Span
 from defreview.accounts.services import contributor_named
 from defreview.errors import Refusal
-from tests.support.labelling import FIELD, RING, THANKS, add_sentences
+from tests.support.labelling import FIELD, RING, THANKS, add_sentences, save
 from tests.support.oversight import access_of, team
 
 STEPS = 80
@@ -100,6 +104,27 @@ def check_migration():
     Tally.objects.all().delete()
     import_module("annotation.labels.migrations.0004_fill_states").fill_states(apps, connection.cursor())
     assert stored_states() == before
+
+
+def test_counts_and_offers_follow_documents_in_and_out_of_use(project):
+    ann, bob = team(project, "ann", "bob", answers=1)
+    first, second, third = (add_sentences(project, f"{RING} {n}", f"{FIELD} {n}") for n in range(3))
+    save(first[0], ann, "ring")
+    services.sentence_skip(sentence=second[0], contributor=ann.contributor)
+    head_set(project=project, places={third[1].pk: (FIRST_PLACE, "random")})
+    for rows, state, left in (
+        (first, Document.State.ARCHIVED, 4),
+        (third, Document.State.ARCHIVED, 2),
+        (first, Document.State.READY, 4),
+        (second, Document.State.DELETING, 2),
+        (third, Document.State.READY, 4),
+    ):
+        document_set_state(document=rows[0].document, state=state)
+        assert label_counts(project).sentences == left
+        check_counts_and_offers(project, [ann.contributor, bob.contributor])
+        check_migration()
+    document_purge(second[0].document)
+    assert label_counts(project) == LabelCounts(sentences=4, curated=1, with_definition=1, open=3)
 
 
 def test_a_sentences_state_follows_from_its_answers_and_rulings(project, lead):
