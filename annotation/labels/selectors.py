@@ -61,13 +61,13 @@ def curations_in_use(project: Project) -> QuerySet[Curation]:
 
 
 @prepared
-def _curations_after(project: int, position: int, *, at_most: int | None) -> QuerySet[Curation, int]:
+def _curations_after(project: int, position: int, *, at_most: int) -> QuerySet[Curation, int]:
     later = curations_current().filter(project=project, pk__gt=position)
     return later.filter(sentence__queued__state__in=QueueItem.CURATED).values_list("pk", flat=True)[:at_most]
 
 
-def curations_since(project: Project, position: int, *, at_most: int | None = None) -> int:
-    """How many of those in use came after that place in the log."""
+def curations_since(project: Project, position: int, *, at_most: int) -> int:
+    """How many of those in use came after that place in the log, counted up to `at_most`."""
     return len(_curations_after(project.pk, position, at_most=at_most))
 
 

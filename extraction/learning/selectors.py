@@ -50,7 +50,7 @@ def _mark(project: int, task: str) -> QuerySet[TrainingMark, int]:
     return TrainingMark.objects.filter(project=project, task=task).values_list("position", flat=True)
 
 
-def labels_since_training(project: Project, task: str, *, at_most: int | None = None) -> int:
+def labels_since_training(project: Project, task: str, *, at_most: int) -> int:
     """`at_most` keeps the count quick, for every save asks."""
     position = next(iter(_mark(project.pk, task)), 0)
     if task == Task.IDENTIFIERS:
