@@ -118,8 +118,8 @@ class Storer:
                 candidates_replace(text=text, candidates=record.candidates, model=UNNAMED_MODEL, version=0)
             try:
                 with transaction.atomic():
-                    self.progress.confirm()
                     document_set_state(document=document, state=Document.State.READY)
+                    self.progress.confirm()
                     Addition.objects.create(report=self.report, document=document, is_new=True)
                     self.report.documents += 1
                     self.report.sentences += len(rows)

@@ -23,7 +23,10 @@ class Progress:
         """May raise Stopped."""
 
     def confirm(self) -> None:
-        """Raise Stopped unless the work may still write. Call it in the transaction of the final write."""
+        """Raise Stopped unless the work may still write. Call it in the transaction of the final write.
+
+        It locks the job, so take any `project_lock` first: archiving locks the two in that order.
+        """
 
     @property
     def should_make_way(self) -> bool:

@@ -75,8 +75,8 @@ def published_import(*, project: Project, data: bytes, name: str) -> Survey:
 
 @transaction.atomic
 def survey_store(*, survey: Survey, found: Iterable[Found], progress: Progress) -> Survey:
-    progress.confirm()
     survey_remove(project=survey.project, origin=survey.origin)
+    progress.confirm()
     survey.save()
     rows = {
         Namespace.objects.create(

@@ -61,8 +61,8 @@ def insights_count(*, project: Project, progress: Progress) -> None:
         for source, tally in tallies.items()
     }
     with transaction.atomic():
-        progress.confirm()
         project_lock(project.pk)
+        progress.confirm()
         for name, figures in counted.items():
             defaults = {"figures": asdict(figures), "basis": basis}
             Insights.objects.update_or_create(project=project, source=name, defaults=defaults)
