@@ -1,10 +1,12 @@
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
 from annotation.corpora.folding import fold
 from annotation.corpora.models import Document
+from defreview.accounts.access import Access
 from defreview.accounts.models import Project
 from extraction.reports.glossary.models import Build, Entry, Pair
 from extraction.reports.glossary.spellings import cleaned, digest_of, key_of
@@ -34,18 +36,25 @@ def insights_of(project: Project) -> dict[str, tuple[Insights, Figures]]:
     return {row.source: (row, Figures(**row.figures)) for row in rows}
 
 
-def pairs_counted(project: Project, source: str) -> QuerySet[Pair]:
+def pairs_counted(project: Project, source: str, access: Access | None = None) -> QuerySet[Pair]:
     """Without what the glossary sets aside or hides."""
-    return pairs_in_use(project).filter(SOUND, origin=source, entry__is_hidden=False)
+    return pairs_in_use(project, access).filter(SOUND, origin=source, entry__is_hidden=False)
 
 
-def trend_of(project: Project, source: str, term: str) -> Trend | None:
+def spellings_shown(access: Access, source: str, spellings: Collection[str]) -> set[str]:
+    """Those whose entries have a definition that this member may see."""
+    entries = dict(Entry.objects.filter(project=access.project, name__in=spellings).values_list("pk", "name"))
+    pairs = pairs_counted(access.project, source, access).filter(entry__in=entries)
+    return {entries[pk] for pk in pairs.values_list("entry", flat=True)}
+
+
+def trend_of(project: Project, source: str, term: str, access: Access | None) -> Trend | None:
     """The term may be written in any way that the glossary has merged. Of several, the most defined."""
     spelling = cleaned(term)
     line = f"{fold(spelling)}\n"
     is_spelt_so = Q(key=key_of(spelling)) | Q(folded__startswith=line) | Q(folded__contains=f"\n{line}")
     entries = {entry.pk: entry for entry in Entry.objects.filter(is_spelt_so, project=project)}
-    pairs = pairs_counted(project, source).filter(entry__in=entries)
+    pairs = pairs_counted(project, source, access).filter(entry__in=entries)
     found = sorted(set(pairs.values_list("entry", "document", "sentence")))
     if not found:
         return None

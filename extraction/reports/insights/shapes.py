@@ -120,7 +120,7 @@ def bigrams(report: Report) -> list[Exhibit]:
 
 def most_defined(report: Report) -> list[Exhibit]:
     key, title = "terms", "The most defined terms"
-    if not (terms := report.figures.terms):
+    if not (terms := report.most_defined):
         return [report.lacking(key, title, "The glossary has no terms yet, other than variables.")]
     glossary = reverse("glossary:terms", args=[report.project.slug])
     rows = [

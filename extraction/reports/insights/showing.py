@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.utils.safestring import SafeString
 
+from defreview.accounts.access import Access
 from defreview.accounts.models import Project
 from defreview.downloads import Cell
 from defreview.exhibits import Exhibit, Linked
 from defreview.wording import counted
 from extraction.reports.insights.counting import Figures
 from extraction.reports.insights.models import Source
+from extraction.reports.insights.selectors import spellings_shown
 
 
 def percent(value: float) -> str:
@@ -23,12 +26,22 @@ def share(part: int, whole: int) -> float | None:
 
 @dataclass(frozen=True)
 class Report:
-    """One source's figures. `terms` are those whose trends were asked for."""
+    """One source's figures. `terms` are those whose trends were asked for, and `access` is the reader's."""
 
     project: Project
     source: str
     figures: Figures
     terms: Sequence[str] = ()
+    access: Access | None = None
+
+    @cached_property
+    def most_defined(self) -> list[tuple[str, str, int, int]]:
+        """Without the terms that would tell an annotator what to mark."""
+        terms = self.figures.terms
+        if not (self.access and self.access.is_annotator):
+            return terms
+        shown = spellings_shown(self.access, self.source, [spelling for spelling, *_ in terms])
+        return [term for term in terms if term[0] in shown]
 
     @property
     def origin(self) -> str:

@@ -42,7 +42,7 @@ def insights(request: HttpRequest, access: Access) -> HttpResponse:
         row, figures = stored[source]
         given = printable(" ".join(request.GET.get("terms", "")[:LONGEST_TERMS].split()))
         terms = list(dict.fromkeys(filter(None, map(str.strip, listed(given)))))
-        report = Report(project, source, figures, terms)
+        report = Report(project, source, figures, terms, access)
         exhibits = exhibits_of(report, only="" if "download" in request.GET else shown)
         context |= {
             "report": report,

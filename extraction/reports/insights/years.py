@@ -138,7 +138,7 @@ def novelty(report: Report) -> list[Exhibit]:
 
 def terms_traced(report: Report) -> list[str]:
     """Those that were asked for, or else the most defined."""
-    return list(report.terms) or [spelling for spelling, *_ in report.figures.terms[:TRENDS_OFFERED]]
+    return list(report.terms) or [spelling for spelling, *_ in report.most_defined[:TRENDS_OFFERED]]
 
 
 def _quoted(terms: Iterable[str]) -> str:
@@ -150,7 +150,9 @@ def trends(report: Report) -> list[Exhibit]:
     if not (years := _years(report)):
         return [report.lacking(key, title, _NO_YEARS)]
     terms = terms_traced(report)
-    asked = {term: trend_of(report.project, report.source, term) for term in terms[:MOST_TRENDS]}
+    asked = {
+        term: trend_of(report.project, report.source, term, report.access) for term in terms[:MOST_TRENDS]
+    }
     found = {trend.name: trend.years for trend in asked.values() if trend}
     unknown = [term for term, trend in asked.items() if trend is None]
     remarks = f" No definition of {_quoted(unknown)} was found." if unknown else ""

@@ -126,6 +126,18 @@ def test_suggestions_are_counted_apart_and_the_page_says_when_it_is_behind(clien
     assert "Count again" not in client.get(PAGE).text
 
 
+def test_no_term_is_named_to_somebody_who_may_yet_label_it_blind(client, project, papers, expert):
+    count(client)
+    project.blind_share = 100
+    project.save()
+    query = {"of": "suggested", "download": "report.html"}
+    assert "lattice" not in client.get(PAGE, query).text
+    assert "No definition of “lattice”" in client.get(PAGE, query | {"terms": "lattice"}).text
+    client.force_login(expert)
+    assert table(client, "terms-suggested", of="suggested") == ["lattice 1 1"]
+    assert table(client, "trends-suggested", of="suggested") == ["2005 1 1"]
+
+
 def test_a_collection_without_years_explains_what_it_cannot_show(client, project):
     count(client)
     assert "No definition is curated yet" in client.get(PAGE).text
