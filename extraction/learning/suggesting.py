@@ -125,11 +125,14 @@ def sentences_parse(*, project: Project, syntax: Syntax, share: Share) -> bool:
                 return None
             # It was changed or upgraded since the job's last turn.
             last = None
-        chosen = list(unparsed.filter(pk__gt=last["sentences"][-1] if last else 0)[:SENTENCES_PER_CHUNK])
-        if not chosen:
-            return None
-        done = last["done"] + len(last["sentences"]) if last else total - unparsed.count()
-        return {"parser": syntax.key, "sentences": chosen, "done": done}
+        taken = {pk for work in in_hand for pk in work["sentences"]}
+        # Last from the start again: a document may have come into use behind the last chunk.
+        for after in (last["sentences"][-1], 0) if last else (0,):
+            following = unparsed.filter(pk__gt=after)[: SENTENCES_PER_CHUNK + len(taken)]
+            if chosen := [pk for pk in following if pk not in taken][:SENTENCES_PER_CHUNK]:
+                done = last["done"] + len(last["sentences"]) if last else total - unparsed.count()
+                return {"parser": syntax.key, "sentences": chosen, "done": done}
+        return None
 
     for work in share.chunks(cut):
         _report(share, work["done"], total)

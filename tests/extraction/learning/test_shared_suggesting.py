@@ -11,11 +11,12 @@ from defreview.jobs.models import Chunk
 from defreview.jobs.progress import Progress, Stopped
 from defreview.jobs.sharing import sharing
 from extraction.learning import suggesting
-from extraction.learning.models import ModelVersion
+from extraction.learning.models import ModelVersion, StoredParse
 from extraction.learning.parsing import NO_SYNTAX, syntax_obtain
 from tests.support.corpus import unlabelled_rows
 from tests.support.documents import add_lines
 from tests.support.jobs import helper_of, let_leases_run_out
+from tests.support.parsers import spacy_parser
 
 
 class OneChunk(Progress):
@@ -105,3 +106,13 @@ def test_a_helper_that_cannot_open_the_model_does_not_depose_it(project, job):
             project=project, syntax=syntax_obtain("none", Progress()), share=helper_of(job)
         )
     assert ModelVersion.objects.get().is_live
+
+
+def test_a_document_that_comes_into_use_behind_the_last_chunk_is_parsed(project, job, rows):
+    spacy_parser()
+    syntax, first = syntax_obtain("spacy", Progress()), project.documents.filter(title="One")
+    for state, progress, parsed in (("archived", OneChunk(), 4), ("ready", Progress(), len(rows))):
+        first.update(state=state)
+        with sharing(job, progress) as share:
+            suggesting.sentences_parse(project=project, syntax=syntax, share=share)
+        assert StoredParse.objects.count() == parsed
