@@ -129,8 +129,11 @@ def _requeue(job: Job, condition: QuerySet[Job], **changes: Any) -> None:
     while True:
         with suppress(IntegrityError), transaction.atomic():
             if condition.select_for_update().exists():
-                # This job will do the waiting twin's work too.
-                Job.objects.filter(key=job.key, status=Job.Status.QUEUED).delete()
+                # This job will do the waiting twin's work too, for whoever asked for that.
+                twin = Job.objects.filter(key=job.key, status=Job.Status.QUEUED)
+                if asker := twin.values_list("started_by", flat=True).first():
+                    changes["started_by"] = asker
+                twin.delete()
                 condition.update(**changes)
                 _announce(job)
             return

@@ -13,7 +13,7 @@ from defreview.jobs.models import Job
 from defreview.jobs.progress import JobProgress, Stopped
 from defreview.jobs.queues import lane_task
 from defreview.jobs.runner import job_run
-from defreview.jobs.services import job_claim, job_enqueue, job_finish, jobs_cancel
+from defreview.jobs.services import job_claim, job_enqueue, job_finish, job_put_back, jobs_cancel
 from tests.support.jobs import let_leases_run_out
 
 KIND = JobKind("trial", "A trial", keeps_thread=True)
@@ -44,6 +44,13 @@ def test_the_same_work_waits_once_and_never_runs_beside_itself(project):
     assert (job_claim(first.pk), job_claim(second.pk)) == (None, None)
     job_finish(running, Job.Status.DONE, message="")
     assert job_claim(second.pk) == second
+
+
+def test_a_job_that_makes_way_takes_over_the_request_of_its_waiting_twin(project, lead):
+    running = job_claim(job_enqueue(KIND, project=project).pk)
+    job_enqueue(KIND, project=project, started_by=lead)
+    job_put_back(running)
+    assert list(Job.objects.values_list("pk", "status", "started_by")) == [(running.pk, "queued", lead.pk)]
 
 
 def test_the_queue_hears_of_a_job_only_once_it_is_stored(project, django_capture_on_commit_callbacks):
