@@ -63,7 +63,7 @@ class Namespace:
         return found
 
     def offers(self, identifier: str) -> list[Candidate]:
-        """Best first. A score is half the meaning's share here, so it is below any that a model stands by."""
+        """Best first. A score is half the meaning's share here, since the document does not state it."""
         usages = self._by_identifier.get(identifier_key(identifier), [])
         total = sum(usage.score for usage in usages) or 1
         return [
