@@ -79,7 +79,7 @@ def _stale_next(project: Project, stamp: int, last: Work | None, in_hand: list[W
     placed = list(stale.filter(priority__lt=0).values_list("pk", flat=True)[:limit])
     held = list(claims_live().order_by("pk").values_list("sentence", flat=True))
     front = list(queue_open(project).filter(priority=0).values_list("pk", flat=True)[:FRONT])
-    urgent = _those_of(project, [*held, *placed, *front], is_stale)
+    urgent = _stale_among([*held, *placed, *front], project, stamp)
     chosen = dict.fromkeys([pk for pk in urgent if pk not in taken][:size])
 
     following = stale.filter(priority=0)
@@ -101,12 +101,17 @@ def _stale_next(project: Project, stamp: int, last: Work | None, in_hand: list[W
     return {"stamp": stamp, "sentences": list(chosen), "after": after, "done": done}
 
 
-def _those_of(project: Project, sentences: Sequence[int], condition: Q) -> list[int]:
-    """Those that are open in the project and meet the condition, in the order given."""
-    # With the project in the filter, SQLite would walk its whole queue to find these few.
-    items = QueueItem.objects.filter(condition).values_list("pk", "project", "is_open")
-    found = {row for some in batches(sentences) for row in items.filter(pk__in=some)}
-    return [pk for pk in dict.fromkeys(sentences) if (pk, project.pk, True) in found]
+def _stale_among(sentences: Sequence[int], project: Project, stamp: int) -> list[int]:
+    """Those that are open in the project and lack a fresh suggestion, in the order given."""
+    # By id alone: SQLite would walk the project's whole queue, and PostgreSQL plans a join badly
+    # while the suggestions outgrow its statistics.
+    items = QueueItem.objects.values_list("pk", "project", "is_open")
+    fresh = Suggestion.objects.filter(Q(stamp=None) | Q(stamp__gte=stamp)).values_list("pk", flat=True)
+    stale: set[int] = set()
+    for some in batches(sentences):
+        waiting = {pk for pk, owner, is_open in items.filter(pk__in=some) if is_open and owner == project.pk}
+        stale |= waiting.difference(fresh.filter(pk__in=some))
+    return [pk for pk in dict.fromkeys(sentences) if pk in stale]
 
 
 def sentences_parse(*, project: Project, syntax: Syntax, share: Share) -> bool:
