@@ -66,14 +66,17 @@ class Notation:
         """Without a decision it suggests the nearest formula's meaning, or else the model's answers."""
         elsewhere = use and _nearest(self.defined[identifier_key(identifier)], use.offset)
         if known := decision or (elsewhere.decision if elsewhere else None):
-            meanings = _wordings(known)
+            meanings, sources = _wordings(known), []
         else:
             offers = self.offers.ranked(identifier, use.formula.fid if use else None)
-            meanings = [offer["definiens"] for offer in offers if offer["answer"]][:MOST_SUGGESTIONS]
+            answers = [offer for offer in offers if offer["answer"]][:MOST_SUGGESTIONS]
+            meanings = [offer["definiens"] for offer in answers]
+            sources = [source for offer in answers if (source := offer.get("inferred_from"))]
         return {
             "identifier": identifier,
             "state": decision.state if decision else "suggested" if meanings else State.OPEN,
             "meanings": meanings,
+            "inferredFrom": "; ".join(dict.fromkeys(sources)),
             "url": self.address(use.formula, identifier) if use else "",
         }
 

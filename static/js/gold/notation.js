@@ -18,9 +18,9 @@ const popover = Object.assign(element("div", "notation"), { id: "notation", popo
 let shownFor = null;
 let timer;
 
-function noteItem({ identifier, state, meanings, url }) {
+function noteItem({ identifier, state, meanings, inferredFrom, url }) {
   const words = meanings.length ? element("span", `words ${state}`, meanings.join("; ")) : element("span", "muted", NAMES[state]);
-  const remark = state === "suggested" ? element("span", "muted", " suggested") : "";
+  const remark = state === "suggested" ? element("span", "muted", inferredFrom ? ` inferred from ${inferredFrom}` : " suggested") : "";
   return element("li", "", math(identifier), element("span", "", words, remark), url ? link(url, "Edit") : element("span"));
 }
 

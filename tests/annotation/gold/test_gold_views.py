@@ -10,8 +10,9 @@ from annotation.corpora.models import Document, Flag
 from annotation.corpora.selectors import DocumentText
 from annotation.corpora.services import document_set_state
 from annotation.gold.models import Change
-from annotation.gold.services import version_create
+from annotation.gold.services import candidates_replace, version_create
 from annotation.labels.services import sentence_split
+from annotation.text import Candidate
 from annotation.text.meanings import Definiens
 from defreview.accounts.models import Role
 from defreview.accounts.services import contributor_of
@@ -214,6 +215,16 @@ def test_users_text_stays_text_on_every_page(client, project, url, text, expert)
         html = client.get(url(page), {"old": version.pk}).text
         assert "script&gt;x" in html or r"script\u003Ex" in html
         assert "<script>x" not in html
+
+
+def test_notation_says_what_an_answer_is_inferred_from(client, url, text, annotator):
+    usual = Candidate("m", "mass", 0.5, inferred_from="its usual meaning")
+    candidates_replace(
+        text=text, candidates=[usual, Candidate("E", "energy", 0.9)], model="linker", version=0
+    )
+    client.force_login(annotator)
+    notes = client.get(url("notation")).json()["sentences"][str(text.sentences[0].pk)]["formulae"][0]
+    assert [note["inferredFrom"] for note in notes[:2]] == ["", "its usual meaning"]
 
 
 def test_notation_gives_decisions_else_suggestions_and_links_for_experts_only(
