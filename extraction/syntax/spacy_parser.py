@@ -45,7 +45,7 @@ class SpacyParser:
 
     def _forget_words(self) -> None:
         self._zone.close()
-        self._nlp.get_pipe("lemmatizer").cache.clear()  # type: ignore[attr-defined]
+        self._nlp.get_pipe("lemmatizer").cache.clear()
         self._zone.enter_context(self._nlp.memory_zone())
         self._parsed_in_zone = 0
 
