@@ -23,6 +23,10 @@ export async function requestJson(url, body) {
   const response = await fetch(url, options).catch(() => {
     throw new RequestError(0, "The server cannot be reached.");
   });
+  // Another tab signed in while this request was setting out.
+  if (response.status === 403 && body !== undefined && options.headers["X-CSRFToken"] !== csrfToken()) {
+    return requestJson(url, body);
+  }
   const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
   throw new RequestError(response.ok ? 0 : response.status, answer?.error ?? `The server answered ${response.status}.`);

@@ -83,6 +83,20 @@ def test_a_save_whose_reply_was_lost_is_stored_once(page_for, project, annotator
     assert Annotation.objects.count() == 1
 
 
+def test_a_save_that_crosses_a_sign_in_is_sent_again(page_for, project, annotator, rows):
+    def refuse_the_old_token(route):
+        page.context.add_cookies(
+            [{"name": "defreview_csrf", "value": "n" * 32, "url": page.url.split("/p/")[0]}]
+        )
+        route.fulfill(status=403)
+
+    page = open_label(page_for(annotator), project)
+    page.route(SAVES, refuse_the_old_token, times=1)
+    with page.expect_response(lambda response: response.url.endswith("/save/") and response.ok):
+        press(page, "n")
+    assert Annotation.objects.count() == 1
+
+
 def test_saves_survive_an_expired_login_and_wait_for_their_own_user(page_for, project, annotator, lead, rows):
     page = open_label(page_for(annotator), project)
     Session.objects.all().delete()
