@@ -79,7 +79,7 @@ def evaluate(page, site, task, model):
     form.get_by_role("button", name="Evaluate").click()
     expect(page.get_by_role("region", name="Background work")).to_contain_text(f"Evaluate {model}")
     site.wait_until_idle()
-    page.get_by_role("link", name=model, exact=True).click()
+    page.get_by_role("link", name=re.compile(rf"^\d+: {model}$")).click()
 
 
 @pytest.mark.one_database

@@ -1,9 +1,11 @@
 """Calling the API as a user, and a project in which every operation has something to work on."""
 
+import hashlib
 import json
 import uuid
 from types import SimpleNamespace
 
+from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
@@ -13,6 +15,7 @@ from defreview.accounts.tokens import token_create
 from extraction.learning.models import ModelVersion
 from extraction.ondemand.services import extraction_enqueue
 from extraction.reports.models import Run
+from extraction.terms import FEATURE_VERSION
 from tests.support.gold_article import add_article, add_candidates
 
 
@@ -64,7 +67,9 @@ def add_model_version(project, number, **fields):
         "task": "terms",
         "name": "crf",
         "parser": "spacy 3",
-        "file": "model.zip",
+        "file": ContentFile(b"none", "model.zip"),
+        "sha256": hashlib.sha256(b"none").hexdigest(),
+        "feature_version": str(FEATURE_VERSION),
         "labels_read_at": timezone.now(),
     }
     numbers = dict.fromkeys(("position", "examples", "seed", "score", "rival_score"), 0)

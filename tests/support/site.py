@@ -110,6 +110,12 @@ class Site:
         self.processes.clear()
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """These take longest, and at the end they would leave the other processes idle."""
+    items.sort(key=lambda item: "site" not in item.fixturenames)
+
+
 @pytest.fixture
 def site(tmp_path):
     server, name = os.environ.get("DEFREVIEW_TEST_DATABASE_URL"), f"test_site_{uuid.uuid4().hex}"

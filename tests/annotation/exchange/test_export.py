@@ -169,7 +169,8 @@ def test_every_format_downloads_for_a_lead_alone(client, project, lead, annotato
     add_lines(project, *ROWS)
     client.force_login(lead)
     for format in EXPORT_FORMATS:
-        assert client.get(f"/p/algebra/export/{format}/").getvalue() == exported(project, format)
+        mark = "\ufeff".encode() if format in ("glossary", "notation") else b""
+        assert client.get(f"/p/algebra/export/{format}/").getvalue() == mark + exported(project, format)
     assert client.get("/p/algebra/export/docx/").status_code == 404
     for query in ({"answers_of": "nobody"}, {"answers_of": "Imported", "suggestions": "1"}):
         assert client.get("/p/algebra/export/brat/", query).status_code == 302

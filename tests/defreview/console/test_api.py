@@ -13,6 +13,8 @@ from defreview.accounts.services import project_create
 from defreview.console.api import api
 from defreview.middleware import always_utf8
 from tests.support.api import Caller, add_model_version, add_run, answer_of, furnish, new_id
+from tests.support.corpus import definition_row
+from tests.support.documents import add_lines
 from tests.support.gold_article import WIKITEXT, add_article, add_candidates, decide
 from tests.support.jobs import run_queued_jobs
 from tests.support.labelling import save, suggest
@@ -62,12 +64,15 @@ def test_every_list_is_paged_in_a_fixed_number_of_queries(caller, project, lead)
         "imports", {"files": {f"{n}.txt": f"It has {n} parts.".encode() for n in range(3)}}, 202
     )
     run_queued_jobs(only="import")
+    add_lines(project, *(definition_row(term, "closed set", "Sets") for term in ("ring", "field", "group")))
+    caller.get("glossary")
+    run_queued_jobs(only="build-glossary")
     lists = [
         path.removeprefix("/api/v1").format(**vars(ids) | {"id": three["id"]})
-        for path, methods in api.get_openapi_schema()["paths"].items()
+        for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()
         if any(each["name"] == "cursor" for each in methods.get("get", {}).get("parameters", ()))
     ]
-    assert len(lists) == 10
+    assert len(lists) == 11
     for path in lists:
         with CaptureQueriesContext(connection) as queries:
             first = caller.get(path, limit=2)

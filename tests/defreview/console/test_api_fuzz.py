@@ -33,5 +33,5 @@ def test_generated_requests_get_past_404_and_meet_no_server_error(transactional_
             )
 
         call()
-    assert len(statuses) == 35
+    assert len(statuses) == 36
     assert [label for label, seen in statuses.items() if seen <= {401, 403, 404}] == []

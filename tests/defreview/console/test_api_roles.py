@@ -26,6 +26,7 @@ TABLE = {
     "GET export/{format}": ({L}, 200),
     "GET documents": ({A, E, L}, 200),
     "GET documents/{document}": ({A, E, L}, 200),
+    "GET glossary": ({A, E, L}, 200),
     "GET sentences": ({A, E, L}, 200),
     "GET sentences/{sentence}": ({A, E, L}, 200),
     "POST next": ({A}, 200),
@@ -89,7 +90,7 @@ def walk(caller, ids):
 def test_the_table_knows_every_operation_and_the_schema_names_its_roles():
     declared = {
         f"{method.upper()} {path.removeprefix('/api/v1').removeprefix('/projects/{project}/')}": operation
-        for path, methods in api.get_openapi_schema()["paths"].items()
+        for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()
         for method, operation in methods.items()
     }
     served = [pattern for pattern in api.urls[0] if pattern.name not in ("openapi-json", "api-root")]

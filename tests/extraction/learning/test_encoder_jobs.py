@@ -24,6 +24,8 @@ def test_the_encoder_trains_in_the_slow_lane_and_the_crf_keeps_up_beside_it(
     client, project, lead, tiny_checkpoint, monkeypatch
 ):
     monkeypatch.setenv("DEFREVIEW_ENCODER", tiny_checkpoint)
+    # A forked child would have the environment of the server that it is forked from.
+    monkeypatch.setattr("defreview.jobs.child.START_METHOD", "spawn")
     project.retrain_after = 0
     project.save()
     add_lines(project, *labelled_rows(150), *unlabelled_rows(3))
