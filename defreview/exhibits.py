@@ -9,11 +9,10 @@ from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import slugify
 
-from defreview.downloads import Cell, csv_download
+from defreview.downloads import Cell, attachment, csv_download
 from defreview.latex import escaped
 
 STYLES = ("site", "parts", "charts")
@@ -100,12 +99,6 @@ def latex_table(exhibit: Exhibit) -> str:
     return "\n".join([*opening, *head, *rows, r"\hline", r"\end{tabular}", caption, r"\end{table}", ""])
 
 
-def _attachment(name: str, content: str, content_type: str) -> HttpResponse:
-    response = HttpResponse(content, content_type=f"{content_type}; charset=utf-8")
-    response["Content-Disposition"] = str(content_disposition_header(True, name))
-    return response
-
-
 def _standalone(request: HttpRequest, title: str, exhibits: Sequence[Exhibit]) -> str:
     folder = settings.ASSETS / "static" / "css"
     styles = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in STYLES)
@@ -128,11 +121,11 @@ def report_response(
         return render(request, template, {**context, "exhibits": by_key})
     if wanted == "report.html":
         name = f"{slugify(title)[:80] or 'report'}.html"
-        return _attachment(name, _standalone(request, title, exhibits), "text/html")
+        return attachment(name, _standalone(request, title, exhibits), "text/html")
     key, _, suffix = wanted.rpartition(".")
     if key not in by_key or suffix not in ("csv", "tex"):
         raise Http404("This report has no such table.")
     exhibit = by_key[key]
     if suffix == "tex":
-        return _attachment(wanted, latex_table(exhibit), "application/x-tex")
+        return attachment(wanted, latex_table(exhibit), "application/x-tex")
     return csv_download(key, exhibit.headings, (map(_value, row) for row in exhibit.rows))
